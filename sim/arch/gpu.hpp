@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/ids.hpp"
+#include "base/shape.hpp"
+#include "base/time.hpp"
+
+// A GPU as plain data. docs/configs.md describes each field under the same name.
+namespace smsim {
+
+inline constexpr int kMaxSubpartitions = 4;
+
+/// How the driver sizes an SM's shared memory for a kernel that states no preference.
+struct CarveoutRule {
+  std::vector<int> steps;  ///< the sizes that an SM can be set to, rising; the last is all there is
+  int headroom = 1;        ///< it makes room for this many times the kernel's own blocks...
+  int headroom_cap = 0;    ///< ...but takes no more than this from the L1 cache to do so
+  int small_blocks = 0;  ///< and for this many times the blocks that the warp slots allow, if they used none
+};
+
+struct SmLimits {
+  int warp_size = 32;
+  int subpartitions = 1;
+  int block_slots = 0;
+  int warp_slots = 0;
+  int registers = 0;
+  int register_granule = 1;
+  bool registers_per_block = false;  ///< the oldest chips allocate once per block, not per warp
+  int barriers = 0;                  ///< 0: never the limit
+  int cluster_block_slots = 0;
+  int shared_memory_granule = 1;
+  int reserved_shared_memory = 0;  ///< what the system adds to every block
+  CarveoutRule carveout;
+
+  [[nodiscard]] int shared_memory() const { return carveout.steps.back(); }
+};
+
+struct LaunchLimits {
+  int threads = 0;
+  Dim3 block;
+  Dim3 grid;
+  int registers_per_thread = 0;
+  int registers = 0;
+  int warp_granule = 1;  ///< a block's warps are rounded up to this when its registers are checked
+  int shared_memory = 0;
+  int barriers = 0;
+  int cluster = 1;
+};
+
+/// SMs that the dispatcher serves together: a GPC as clusters see it, or TPCs that stand alone.
+struct SmGroup {
+  std::vector<SmId> sms;  ///< rising
+  bool lone = false;      ///< lone TPCs share a link to the dispatcher, but a cluster cannot span two
+  Time distance;          ///< one way, beyond that of the nearest group
+};
+
+struct Layout {
+  int sms_per_tpc = 1;
+  std::vector<SmGroup> groups;  ///< every SM is in one
+  std::vector<SmId> tie_order;  ///< every SM, the winner of ties first
+  int partition_granule = 0;    ///< green contexts come in multiples of this; 0 if there are none
+  int least_partition = 0;
+};
+
+enum class Dealing : std::uint8_t { kAsChosen, kByGroup };
+
+struct Dispatch {
+  std::string policy;
+  Dealing dealing = Dealing::kAsChosen;
+  int resident_kernels = 1;
+  int channels = 1;
+  int priorities = 1;
+  Time slot;                    ///< the dealer sends one packet of blocks per slot
+  int level_slots = 1;          ///< choosing one level of SMs
+  std::vector<int> scan_slots;  ///< extra, when fewer blocks are left than SMs tie, by the last one's place
+                                ///< in the tie order
+  int scan_sms_per_slot = 1;    ///< the same beyond that list
+  int cluster_slots = 1;        ///< choosing one round of clusters
+};
+
+struct Delays {
+  Time launch_call;    ///< the host's time in one call
+  Time host_wakeup;    ///< from the end of the GPU's work to the return of a synchronising call
+  Time stream_order;   ///< from an operation's end to its successor in the stream
+  Time event;          ///< the same, through an event
+  Time legacy_stream;  ///< the same, into or out of the legacy default stream
+  Time kernel_slot;    ///< from a kernel's end to the reuse of its place among the resident kernels
+  Time block_release;  ///< from a block's end to the reuse of its resources
+  Time kernel_load;    ///< extra for a kernel's first block on an SM
+  Time cluster_start;  ///< extra for the blocks of a cluster
+  Time warp_launch;    ///< an SM starts one warp in this time
+};
+
+struct CopyEngines {
+  int engines = 1;
+  Time latency;
+  double host_gb_per_s = 1;
+  double device_gb_per_s = 1;
+};
+
+struct Gpu {
+  std::string name;
+  std::string title;
+  std::string compute_capability;
+  bool checked_on_hardware = false;
+  int sms = 0;
+  double clock_mhz = 0;
+  SmLimits sm;
+  LaunchLimits launch;
+  Layout layout;
+  Dispatch dispatch;
+  Delays delays;
+  CopyEngines copy;
+};
+
+}  // namespace smsim

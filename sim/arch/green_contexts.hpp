@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "arch/gpu.hpp"
+#include "base/sm_set.hpp"
+
+namespace smsim {
+
+/// The SMs that the driver grants a green context of `count` out of `free`, or none if there are too few.
+/// The count is rounded up to whole granules, which are cut from one GPC after another.
+SmSet grant_sms(const Layout& layout, const SmSet& free, int count);
+
+}  // namespace smsim

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+#include "arch/gpu.hpp"
+#include "base/shape.hpp"
+#include "base/sm_set.hpp"
+
+namespace smsim {
+
+/// How a grid of equally long blocks fills SMs that run nothing else.
+struct Waves {
+  int per_sm = 0;  ///< with the kernel's own carve-out, if it states one
+  int at_once = 0;
+  std::int64_t count = 0;
+  std::int64_t in_last = 0;
+};
+
+/// All zero if the kernel cannot run on those SMs.
+Waves waves_of(const Gpu& gpu, const BlockShape& shape, std::int64_t blocks, const SmSet& sms);
+
+}  // namespace smsim

@@ -1,0 +1,31 @@
+#include "workload/workload.hpp"
+
+#include <fmt/core.h>
+
+namespace smsim {
+
+std::string Workload::name_of(OpId op) const {
+  const Call& call = call_of(op);
+  if (!call.name.empty()) return call.name;
+  if (std::holds_alternative<Kernel>(call.action)) return fmt::format("k{}", ops[op].launch);
+  if (std::holds_alternative<Copy>(call.action)) return "copy";
+  return std::holds_alternative<Sync>(call.action) ? "sync" : "host";
+}
+
+std::vector<OpId> Workload::launches() const {
+  std::vector<OpId> result;
+  for (OpId op = 0; op < op_count(); ++op) {
+    if (ops[op].launch != kNone) result.push_back(op);
+  }
+  return result;
+}
+
+std::int64_t Workload::total_blocks() const {
+  std::int64_t blocks = 0;
+  for (OpId op = 0; op < op_count(); ++op) {
+    if (const Kernel* kernel = kernel_of(op)) blocks += kernel->grid.count();
+  }
+  return blocks;
+}
+
+}  // namespace smsim
