@@ -1,0 +1,235 @@
+#include "model/block_scheduler.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/units.hpp"
+#include "model/diagnosis.hpp"
+
+namespace smsim {
+
+BlockScheduler::BlockScheduler(const Gpu& gpu, BlockPolicy& policy, const RunSetup& setup)
+    : gpu_(gpu),
+      observers_(setup.observers),
+      shortcuts_(!setup.exact),
+      placer_(gpu, policy),
+      dealer_(gpu, setup.state),
+      grids_(gpu),
+      sms_(gpu.sms, Sm(gpu.sm)),
+      ports_(gpu.sms) {
+  for (const SmGroup& group : gpu.layout.groups) {
+    for (const SmId sm : group.sms) ports_[sm].distance = group.distance;
+  }
+}
+
+void BlockScheduler::submit(std::unique_ptr<Grid> grid, Time now) {
+  grids_.submit(std::move(grid), now);
+  admit_at_ = now;
+}
+
+Time BlockScheduler::advance(Time until, std::vector<OpId>& finished) {
+  while (finished.empty() && next_time() < until) {
+    now_ = next_time();
+    if (!shortcuts_ || !refill()) step(finished);
+  }
+  return now_;
+}
+
+// Nearly all of a long run: one block ends, the dispatcher is free, and a kernel in mid-flight gets that one
+// SM. There is nothing to choose or deal, so this does just what step() would, in a third of the time.
+inline bool BlockScheduler::refill() {
+  if (dispatch_at_ != Time::never() || admit_at_ == now_ || busy_until_ > now_) return false;
+  const int handle = timers_.next_timer();
+  ResidentBlock& block = blocks_[handle];
+  const SmId sm = block.run.sm;
+  Grid* const owner = ports_[sm].owner;
+  if (owner == nullptr || owner->footprint.cluster > 1 || owner->spins_on != kNone || !owner->started() ||
+      owner->blocks_left <= gpu_.sm.block_slots || block.grid->resident_blocks == 1 ||
+      !timers_.next_is_alone()) {
+    return false;
+  }
+  int room = 1;
+  if (block.grid == owner && sms_[sm].can_swap(owner->footprint)) {
+    note_end(block);
+    set_times(handle, *owner, sm, now_);
+    __builtin_prefetch(&blocks_[timers_.next_timer()]);  // it arrives while the swap is worked out
+    sms_[sm].swap(owner->footprint, block.run.holding);
+    for (BlockObserver* observer : observers_) observer->block_started(block.run);
+  } else {
+    release(handle);
+    room = sms_[sm].room(owner->footprint);
+    if (room == 0) {
+      timers_.cancel(handle);  // otherwise the next block takes over the handle, and moves its timer
+      return true;
+    }
+    for (int level = 0; level < room; ++level)
+      start_block(*owner, sm, now_ + (gpu_.dispatch.slot * level * placer_.level_slots()));
+  }
+  busy_until_ = now_ + (gpu_.dispatch.slot * (((room - 1) * placer_.level_slots()) + 1));
+  placer_.note_only_choice(sm);
+  dealer_.note_only_choice(sm);
+  return true;
+}
+
+void BlockScheduler::step(std::vector<OpId>& finished) {
+  while (timers_.next_time() == now_) end_block(timers_.next_timer(), finished);
+  if (admit_at_ == now_) {
+    if (grids_.admit(now_)) {
+      queue_changed_ = true;
+      request_dispatch();
+    }
+    admit_at_ = grids_.next_admission();
+  }
+  if (dispatch_at_ != now_) return;
+  dispatch_at_ = Time::never();
+  busy_until_ = now_;
+  if (!queue_changed_) offer_changed_sms();
+  if (queue_changed_) offer_all_sms();
+  if (reasons_changed_) explain_stuck_kernels();
+  for (const SmId sm : changed_) ports_[sm].changed = false;
+  changed_.clear();
+}
+
+Grid& BlockScheduler::release(int handle) {
+  ResidentBlock& block = blocks_[handle];
+  sms_[block.run.sm].give_back(block.grid->footprint, block.run.holding);
+  note_end(block);
+  free_handles_.push_back(handle);
+  return *std::exchange(block.grid, nullptr);
+}
+
+inline void BlockScheduler::note_end(const ResidentBlock& block) {
+  block.grid->record.end = std::max(block.grid->record.end, block.run.end);
+  --block.grid->resident_blocks;
+  for (BlockObserver* observer : observers_) observer->block_ended(block.run);
+}
+
+void BlockScheduler::end_block(int handle, std::vector<OpId>& finished) {
+  const SmId sm = blocks_[handle].run.sm;
+  const Grid& grid = release(handle);
+  timers_.cancel(handle);
+  if (Port& port = ports_[sm]; port.owner != nullptr && !std::exchange(port.changed, true)) {
+    changed_.push_back(sm);
+    request_dispatch();
+  }
+  if (grid.resident_blocks == 0 && grid.blocks_left == 0) {
+    finished.push_back(grid.op);
+    finish(grid);
+  }
+}
+
+void BlockScheduler::finish(const Grid& grid) {
+  for (const std::unique_ptr<Grid>& spinner : grids_.resident()) {
+    if (spinner->spins_on != grid.op) continue;
+    spinner->spins_on = kNone;
+    for (int handle = 0; handle < std::ssize(blocks_); ++handle) {
+      if (blocks_[handle].grid == spinner.get()) set_end(handle, std::max(blocks_[handle].run.end, now_));
+    }
+  }
+  grids_.retire(grid);
+  admit_at_ = now_;
+  reasons_changed_ = true;
+  request_dispatch();
+}
+
+// The common case. Every kernel filled its SMs the last time, so only those on which a block ended have room.
+void BlockScheduler::offer_changed_sms() {
+  for (std::span<SmId> rest(changed_); !rest.empty();) {
+    Grid* const owner = ports_[rest.front()].owner;
+    const auto others = std::ranges::partition(rest, [&](SmId sm) { return ports_[sm].owner == owner; });
+    const std::size_t count = rest.size() - others.size();
+    dispatch(*owner, rest.first(count));
+    rest = rest.subspan(count);
+  }
+}
+
+void BlockScheduler::offer_all_sms() {
+  for (Port& port : ports_) port.owner = nullptr;
+  SmSet claimed;
+  std::vector<Grid*> heads;
+  for (Grid* grid : std::vector(grids_.queue())) {  // a copy, since kernels leave it
+    grid->owned = grid->allowed - claimed;
+    grid->found_idle = grid->found_idle | idle_among(grid->owned - grid->offered, sms_);
+    grid->offered = grid->offered | grid->owned;
+    if (!grid->owned.empty()) dispatch(*grid, grid->owned.list());
+    if (grid->blocks_left == 0) continue;
+    // A kernel that has to leave some of its SMs to another waits for that one, whatever else it has.
+    if (grid->owned != grid->allowed) {
+      const Grid& head = **std::ranges::find_if(
+          heads, [&](const Grid* ahead) { return !(ahead->owned & grid->allowed).empty(); });
+      grid->begin_wait(now_, head.priority < grid->priority ? Cause::kPriority : Cause::kHeadOfLine, head.op);
+    }
+    if (grid->owned.empty()) continue;
+    heads.push_back(grid);
+    claimed = claimed | grid->owned;
+    grid->owned.for_each([&](SmId sm) { ports_[sm].owner = grid; });
+  }
+  queue_changed_ = false;
+  reasons_changed_ = true;
+}
+
+void BlockScheduler::explain_stuck_kernels() {
+  reasons_changed_ = false;
+  for (Grid* grid : grids_.queue()) {
+    if (grid->owned != grid->allowed) continue;
+    const Diagnosis found = diagnose(gpu_, *grid, sms_, blocks_);
+    grid->begin_wait(now_, found.cause, found.culprit, found.shortage);
+  }
+}
+
+void BlockScheduler::dispatch(Grid& grid, std::span<const SmId> changed) {
+  const std::span<const Choice> choices =
+      placer_.choose({grid.kernel.shape, grid.footprint, grid.owned, grid.blocks_left}, sms_, changed);
+  if (choices.empty()) return;
+  const bool first = !grid.started();
+  const std::span<const Choice> dealt = dealer_.deal(choices, grid.footprint.cluster, first);
+  const Time begin = busy_until_;
+  for (const Choice& choice : dealt) start_block(grid, choice.sm, begin + (gpu_.dispatch.slot * choice.slot));
+  busy_until_ = begin + (gpu_.dispatch.slot * (dealt.back().slot + 1));
+  if (first || grid.blocks_left == 0) {
+    grid.end_wait(now_);
+    queue_changed_ = true;
+  }
+  if (grid.blocks_left == 0) grids_.leave_queue(grid);
+}
+
+void BlockScheduler::start_block(Grid& grid, SmId sm, Time sent) {
+  if (free_handles_.empty()) {
+    free_handles_.push_back(static_cast<int>(blocks_.size()));
+    blocks_.emplace_back();
+  }
+  const int handle = free_handles_.back();
+  free_handles_.pop_back();
+  const bool first_here = !grid.record.sms.contains(sm);
+  grid.record.sms.insert(sm);
+  const Time delay = (first_here ? gpu_.delays.kernel_load : Time{}) +
+                     (grid.footprint.cluster > 1 ? gpu_.delays.cluster_start : Time{});
+  blocks_[handle] = {&grid,
+                     {.op = grid.op,
+                      .sm = sm,
+                      .holding = sms_[sm].take(grid.footprint, first_here && grid.found_idle.contains(sm))}};
+  set_times(handle, grid, sm, sent + delay);
+  for (BlockObserver* observer : observers_) observer->block_started(blocks_[handle].run);
+}
+
+// Makes the handle the kernel's next block.
+[[gnu::always_inline]] inline void BlockScheduler::set_times(int handle, Grid& grid, SmId sm, Time sent) {
+  Port& port = ports_[sm];
+  BlockRun& run = blocks_[handle].run;
+  run.block = grid.blocks - grid.blocks_left--;
+  ++grid.resident_blocks;
+  run.start = std::max(sent + port.distance, port.launches_until);
+  run.end = run.start + grid.kernel.duration.of(run.block, grid.draws);
+  port.launches_until = run.start + (gpu_.delays.warp_launch * grid.footprint.warps.amount());
+  grid.record.start = std::min(grid.record.start, run.start);
+  if (grid.spins_on == kNone) set_end(handle, run.end);
+}
+
+[[gnu::always_inline]] inline void BlockScheduler::set_end(int handle, Time end) {
+  check_in_range(end);
+  BlockRun& run = blocks_[handle].run;
+  run.end = end;
+  timers_.set(handle, end + gpu_.delays.block_release + ports_[run.sm].distance);
+}
+
+}  // namespace smsim

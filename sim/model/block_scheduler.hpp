@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "arch/gpu.hpp"
+#include "engine/timers.hpp"
+#include "model/dealer.hpp"
+#include "model/grid_queue.hpp"
+#include "model/observer.hpp"
+#include "model/placer.hpp"
+#include "model/run_setup.hpp"
+
+namespace smsim {
+
+/// The part of the GPU that puts blocks on SMs and takes them off again.
+///
+/// Each SM is offered only to the first kernel in the queue that may use it. That one rule gives head-of-line
+/// blocking, lets partitions pass each other, and leaves the lone TPCs to later kernels while a large cluster
+/// waits.
+class BlockScheduler {
+ public:
+  BlockScheduler(const Gpu& gpu, BlockPolicy& policy, const RunSetup& setup);
+
+  void submit(std::unique_ptr<Grid> grid, Time now);
+
+  [[nodiscard]] Time next_time() const { return std::min({timers_.next_time(), dispatch_at_, admit_at_}); }
+  /// Does all that is due before `until`, but stops once kernels finish, and appends those. Returns the time.
+  Time advance(Time until, std::vector<OpId>& finished);
+
+  void close_waits() { grids_.close_waits(); }
+
+ private:
+  /// The dispatcher's side of one SM.
+  struct Port {
+    Grid* owner = nullptr;  // the only kernel that may place blocks there
+    Time distance;
+    Time launches_until;  // the SM is busy starting earlier blocks
+    bool changed = false;
+  };
+
+  void step(std::vector<OpId>& finished);
+  bool refill();
+  Grid& release(int handle);
+  void end_block(int handle, std::vector<OpId>& finished);
+  void finish(const Grid& grid);
+  void request_dispatch() { dispatch_at_ = std::max(now_, busy_until_); }
+  void offer_changed_sms();
+  void offer_all_sms();
+  void explain_stuck_kernels();
+  void dispatch(Grid& grid, std::span<const SmId> changed);
+  void start_block(Grid& grid, SmId sm, Time sent);
+  void set_times(int handle, Grid& grid, SmId sm, Time sent);
+  void note_end(const ResidentBlock& block);
+  void set_end(int handle, Time end);
+
+  const Gpu& gpu_;
+  std::span<BlockObserver* const> observers_;
+  bool shortcuts_;
+  Placer placer_;
+  Dealer dealer_;
+  GridQueue grids_;
+  std::vector<Sm> sms_;
+  std::vector<Port> ports_;
+  std::vector<ResidentBlock> blocks_;  // a block's index here is its handle, and the number of its timer
+  std::vector<int> free_handles_;
+  Timers timers_;
+  std::vector<SmId> changed_;  // SMs on which a block has ended since the last dispatch
+  bool queue_changed_ = false;
+  bool reasons_changed_ = false;
+  Time now_;
+  Time busy_until_;
+  Time dispatch_at_ = Time::never();
+  Time admit_at_ = Time::never();
+};
+
+}  // namespace smsim

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/ids.hpp"
+
+namespace smsim {
+
+/// An SM for one block, and when, in slots of the dispatcher since it began this burst.
+struct Choice {
+  SmId sm = 0;
+  int slot = 0;
+};
+
+}  // namespace smsim

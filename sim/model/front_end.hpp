@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <queue>
+#include <utility>
+#include <vector>
+
+#include "arch/gpu.hpp"
+#include "model/schedule.hpp"
+#include "workload/launch_graph.hpp"
+#include "workload/workload.hpp"
+
+namespace smsim {
+
+/// All that comes before the block scheduler: the host's calls, their dependencies, the channels that carry
+/// them to the GPU, and the copy engines.
+class FrontEnd {
+ public:
+  FrontEnd(const Gpu& gpu, const Workload& workload, const LaunchGraph& graph, Schedule& schedule);
+
+  [[nodiscard]] Time next_time() const { return due_.empty() ? Time::never() : due_.top().first; }
+  /// Does the one thing that is due at next_time(). Returns the kernel that now reaches the GPU, or kNone.
+  OpId step();
+  /// The operation's record has its end, and the time is `now`.
+  void finish(OpId op, Time now);
+  /// Writes down what each stuck operation waits for, as lasting for ever, in a run that cannot go on.
+  void close_waits();
+
+ private:
+  using Due = std::pair<Time, OpId>;
+  struct Progress {
+    int unfinished_predecessors = 0;
+    Time ready{};                                      // when the finished ones allow it to go
+    Dependency last{kNone, kNone, Ordering::kStream};  // the one that was met last
+    OpId next_in_channel = kNone;
+    OpId held_channel = kNone;  // the launch that keeps, or last kept, its channel from moving
+    bool heads_channel = true;
+  };
+  struct Engine {
+    Time free_at;
+    OpId user = kNone;
+  };
+
+  void run_host();
+  void wake_if_ready(OpId op);
+  void send_kernel(OpId op);
+  void start_copy(OpId op);
+  /// Notes how long the operation's dependencies held it, and returns when they let it go.
+  Time record_dependency_wait(OpId op);
+  [[nodiscard]] Time latency_of(Ordering why) const;
+
+  const Gpu& gpu_;
+  const Workload& workload_;
+  const LaunchGraph& graph_;
+  Schedule& schedule_;
+  std::vector<Progress> progress_;
+  std::vector<Engine> engines_;
+  std::priority_queue<Due, std::vector<Due>, std::greater<>> due_;
+  Time now_;
+  OpId next_call_ = 0;
+  Time host_time_;     // when the host's previous call returned
+  Time host_resumed_;  // when it last came back from waiting or working
+};
+
+}  // namespace smsim

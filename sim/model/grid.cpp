@@ -1,0 +1,58 @@
+#include "model/grid.hpp"
+
+#include "arch/layout.hpp"
+
+namespace smsim {
+namespace {
+
+bool in_queue(const Wait& wait) { return wait.cause == Cause::kHeadOfLine || wait.cause == Cause::kPriority; }
+
+}  // namespace
+
+SmSet allowed_sms(const Gpu& gpu, const Workload& workload, OpId op) {
+  const SmSet sms = workload.sms_of(workload.stream_of(op).partition, gpu.sms);
+  return workload.kernel_of(op)->shape.cluster > gpu.layout.sms_per_tpc ? sms - lone_sms(gpu.layout) : sms;
+}
+
+Grid::Grid(const Gpu& gpu, const Workload& workload, OpId launch_op, OpRecord& op_record)
+    : op(launch_op),
+      kernel(*workload.kernel_of(op)),
+      record(op_record),
+      footprint(gpu, kernel.shape),
+      draws(workload.draws_of(op)),
+      priority(std::clamp(workload.stream_of(op).priority, 1 - gpu.dispatch.priorities, 0)),
+      allowed(allowed_sms(gpu, workload, op)),
+      blocks(kernel.grid.count()),
+      blocks_left(blocks) {}
+
+void Grid::begin_wait(Time now, Cause cause, OpId culprit, std::optional<Shortage> shortage) {
+  if (wait_ && wait_->cause == cause && wait_->culprit == culprit && wait_->started == started()) return;
+  end_wait(now);
+  wait_ = Wait{.cause = cause, .culprit = culprit, .from = now, .started = started(), .shortage = shortage};
+}
+
+void Grid::end_wait(Time now) {
+  if (!wait_) return;
+  Wait wait = *wait_;
+  wait_.reset();
+  wait.to = now;
+  if (wait.length() == Time{}) return;
+  Wait* last = record.waits.empty() ? nullptr : &record.waits.back();
+  if (last == nullptr || last->to != wait.from || last->started != wait.started || !in_queue(*last) ||
+      !in_queue(wait) || now == Time::never()) {
+    record.waits.push_back(wait);
+    longest_turn_ = wait.length();
+    return;
+  }
+  // A stay in the queue is one wait, blamed on the kernel that was longest at the head. An entry for each
+  // kernel ahead would make the record grow with the square of the queue.
+  last->to = wait.to;
+  ++last->others;
+  if (wait.length() > longest_turn_) {
+    longest_turn_ = wait.length();
+    last->cause = wait.cause;
+    last->culprit = wait.culprit;
+  }
+}
+
+}  // namespace smsim

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "base/random.hpp"
+#include "base/sm_set.hpp"
+#include "model/footprint.hpp"
+#include "model/observer.hpp"
+#include "model/schedule.hpp"
+#include "workload/workload.hpp"
+
+namespace smsim {
+
+/// The SMs that a launch queues for: those of its stream, less the lone TPCs if its clusters are too large
+/// for one.
+SmSet allowed_sms(const Gpu& gpu, const Workload& workload, OpId op);
+
+/// A kernel launch from the moment it reaches the block scheduler until its last block has ended.
+class Grid {
+ public:
+  Grid(const Gpu& gpu, const Workload& workload, OpId launch_op, OpRecord& op_record);
+
+  [[nodiscard]] bool started() const { return blocks_left < blocks; }
+
+  /// From `now` on it waits for this reason, until the next call.
+  void begin_wait(Time now, Cause cause, OpId culprit, std::optional<Shortage> shortage = {});
+  void end_wait(Time now);
+
+  OpId op;
+  const Kernel& kernel;
+  OpRecord& record;
+  Footprint footprint;
+  Random draws;
+  int priority;
+  SmSet allowed;
+  SmSet owned;       ///< the allowed SMs that no kernel ahead of it in the queue may use
+  SmSet offered;     ///< every SM that it has owned
+  SmSet found_idle;  ///< those that were empty when first offered
+  std::int64_t blocks;
+  std::int64_t blocks_left;
+  int resident_blocks = 0;
+  OpId spins_on = kNone;  ///< its blocks cannot end until this operation has
+
+ private:
+  std::optional<Wait> wait_;
+  Time longest_turn_;  // at the head of the queue, by the culprit of the last wait
+};
+
+/// A block that holds resources. A free entry has no grid.
+struct ResidentBlock {
+  Grid* grid = nullptr;
+  BlockRun run;
+};
+
+}  // namespace smsim

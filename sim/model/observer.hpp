@@ -1,0 +1,28 @@
+#pragma once
+
+#include "base/ids.hpp"
+#include "base/interface.hpp"
+#include "base/time.hpp"
+#include "model/sm.hpp"
+
+namespace smsim {
+
+/// One block's stay on an SM.
+struct BlockRun {
+  OpId op = 0;
+  SmId sm = 0;
+  BlockId block = 0;
+  Time start{};
+  Time end{};  ///< final only once the block has ended
+  Holding holding{};
+};
+
+/// Hears of every block. The core keeps no block after its end and prints nothing, so this is the way to
+/// them. Calls come in the order in which resources are taken and given back.
+class BlockObserver : public Interface {
+ public:
+  virtual void block_started(const BlockRun& /*run*/) {}
+  virtual void block_ended(const BlockRun& /*run*/) {}
+};
+
+}  // namespace smsim

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "arch/gpu.hpp"
+#include "base/sm_set.hpp"
+#include "model/block_policy.hpp"
+#include "model/choice.hpp"
+#include "model/cluster_placer.hpp"
+#include "model/sm.hpp"
+
+namespace smsim {
+
+/// A kernel that asks for SMs.
+struct Request {
+  const BlockShape& shape;
+  const Footprint& footprint;
+  const SmSet& allowed;
+  std::int64_t blocks;
+};
+
+/// The first half of a dispatch: which SMs get blocks. Which block goes to which of them is up to the Dealer.
+class Placer {
+ public:
+  Placer(const Gpu& gpu, BlockPolicy& policy);
+
+  /// Chooses until the blocks or the room run out. `changed` lists the allowed SMs that may have gained room
+  /// since the last call for this kernel. The blocks of a cluster are adjacent in the result.
+  std::span<const Choice> choose(const Request& request, std::span<const Sm> sms,
+                                 std::span<const SmId> changed);
+
+  [[nodiscard]] int level_slots() const { return level_slots_; }
+  /// The same effect as a call that has only this SM to choose.
+  void note_only_choice(SmId sm) { last_sm_ = sm; }
+
+ private:
+  void choose_levels(const Request& request);
+  void ask_policy(const Request& request, std::int64_t blocks_left);
+
+  const Gpu& gpu_;
+  BlockPolicy& policy_;
+  int level_slots_;
+  ClusterPlacer cluster_placer_;
+  std::vector<int> tie_rank_;  // by SM
+  SmId last_sm_ = kNone;
+  // Kept between calls to save allocations.
+  std::vector<Candidate> candidates_;
+  std::vector<int> level_;
+  std::vector<Choice> choices_;
+};
+
+}  // namespace smsim

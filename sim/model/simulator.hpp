@@ -1,0 +1,15 @@
+#pragma once
+
+#include "arch/gpu.hpp"
+#include "model/block_policy.hpp"
+#include "model/run_setup.hpp"
+#include "model/schedule.hpp"
+#include "workload/workload.hpp"
+
+namespace smsim {
+
+/// Runs until nothing more can happen. If that leaves operations unfinished, they are in a deadlock, and the
+/// last wait of each one that is waiting lasts until Time::never().
+Schedule run_model(const Gpu& gpu, const Workload& workload, BlockPolicy& policy, const RunSetup& setup);
+
+}  // namespace smsim
