@@ -1,0 +1,9 @@
+extends: sm_80
+title: A100 SXM 80 GB
+sms: 108                               # documented
+clock_mhz: 1410                        # documented
+layout:
+  groups: 7                            # documented: GPCs; which SM is in which is assumed
+copy:
+  engines: 3                           # documented
+  device_gb_per_s: 897                 # assumed: a read and a write at 88% of 2,039 GB/s

@@ -1,0 +1,8 @@
+extends: sm_100
+title: B200
+sms: 148                               # documented
+clock_mhz: 1965                        # assumed
+layout:
+  groups: 8                            # assumed
+copy:
+  device_gb_per_s: 3520                # assumed: a read and a write at 88% of 8,000 GB/s

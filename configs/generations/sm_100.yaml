@@ -1,0 +1,9 @@
+# Blackwell, compute capability 10.0.
+extends: sm_90
+compute_capability: "10.0"
+sm:
+  cluster_block_slots: 8               # assumed, as on the H100
+  carveout:
+    headroom: 2                        # assumed, as on the H100
+    headroom_cap: 132KiB               # assumed, as on the H100
+    small_blocks: 4                    # assumed, as on the H100

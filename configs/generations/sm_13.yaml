@@ -1,0 +1,62 @@
+# Tesla, compute capability 1.3. Every other config descends from this one.
+version: 1
+compute_capability: "1.3"
+sm:
+  warp_size: 32                        # documented
+  subpartitions: 1                     # documented
+  block_slots: 8                       # documented
+  warp_slots: 32                       # documented
+  registers: 16384                     # documented
+  register_granule: 512                # documented
+  registers_per_block: true            # documented
+  barriers: 0                          # assumed
+  cluster_block_slots: 8               # assumed
+  shared_memory_granule: 512           # documented
+  reserved_shared_memory: 0            # documented
+  carveout:
+    steps: [16KiB]                     # documented
+    headroom: 1                        # assumed
+    headroom_cap: 0                    # assumed
+    small_blocks: 0                    # assumed
+launch:
+  threads: 512                         # documented
+  block: [512, 512, 64]                # documented
+  grid: [65535, 65535, 1]              # documented
+  registers_per_thread: 124            # documented
+  registers: 16384                     # documented
+  warp_granule: 2                      # documented
+  shared_memory: 16KiB                 # documented
+  barriers: 16                         # documented
+  cluster: 1                           # documented
+layout:
+  sms_per_tpc: 3                       # documented
+  groups: 1                            # assumed
+  ties: ascending                      # assumed
+  partition_granule: 0                 # documented: no green contexts
+  least_partition: 0                   # documented
+dispatch:
+  policy: round_robin                  # assumed
+  dealing: as_chosen                   # assumed
+  resident_kernels: 1                  # documented
+  channels: 1                          # documented
+  priorities: 1                        # documented
+  slot: 1150ps                         # assumed, as on the H100
+  level_slots: 8                       # assumed, as on the H100
+  scan_slots: [4]                      # assumed
+  scan_sms_per_slot: 3                 # assumed, as on the H100
+  cluster_slots: 8                     # assumed, as on the H100
+delays:
+  launch_call: 5us                     # assumed, as on the H100
+  host_wakeup: 5us                     # assumed
+  stream_order: 2150ns                 # assumed, as on the H100
+  event: 2150ns                        # assumed, as on the H100
+  legacy_stream: 2400ns                # assumed, as on the H100
+  kernel_slot: 1200ns                  # assumed, as on the H100
+  block_release: 225ns                 # assumed, as on the H100
+  kernel_load: 45ns                    # assumed, as on the H100
+  cluster_start: 40ns                  # assumed, as on the H100
+  warp_launch: 1cycles                 # assumed
+copy:
+  engines: 1                           # documented
+  latency: 2us                         # assumed
+  host_gb_per_s: 6                     # assumed: what PCIe 2.0 delivers

@@ -1,0 +1,3 @@
+# Pascal in Tegra, compute capability 6.2.
+extends: sm_53
+compute_capability: "6.2"

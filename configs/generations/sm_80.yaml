@@ -1,0 +1,17 @@
+# Ampere, compute capability 8.0.
+extends: sm_70
+compute_capability: "8.0"
+sm:
+  shared_memory_granule: 128           # documented
+  reserved_shared_memory: 1KiB         # documented
+  carveout:
+    steps: [0, 8KiB, 16KiB, 32KiB, 64KiB, 100KiB, 132KiB, 164KiB]  # documented
+    headroom: 2                        # assumed, as on the H100
+    headroom_cap: 100KiB               # assumed
+    small_blocks: 4                    # assumed, as on the H100
+launch:
+  shared_memory: 163KiB                # documented
+layout:
+  least_partition: 4                   # documented
+copy:
+  host_gb_per_s: 25                    # assumed: what PCIe 4.0 delivers

@@ -1,0 +1,8 @@
+extends: sm_61
+title: GeForce GTX 1070
+sms: 15                                # documented
+clock_mhz: 1683                        # documented
+layout:
+  groups: 3                            # documented: GPCs; which SM is in which is assumed
+copy:
+  device_gb_per_s: 113                 # assumed: a read and a write at 88% of 256 GB/s

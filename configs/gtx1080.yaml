@@ -1,0 +1,8 @@
+extends: sm_61
+title: GeForce GTX 1080
+sms: 20                                # documented
+clock_mhz: 1733                        # documented
+layout:
+  groups: 4                            # documented: GPCs; which SM is in which is assumed
+copy:
+  device_gb_per_s: 141                 # assumed: a read and a write at 88% of 320 GB/s

@@ -1,0 +1,8 @@
+extends: sm_13
+title: GeForce GTX 280
+sms: 30                                # documented
+clock_mhz: 1296                        # documented
+layout:
+  groups: 1                            # assumed
+copy:
+  device_gb_per_s: 62                  # assumed: a read and a write at 88% of 142 GB/s

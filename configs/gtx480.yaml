@@ -1,0 +1,8 @@
+extends: sm_20
+title: GeForce GTX 480
+sms: 15                                # documented
+clock_mhz: 1401                        # documented
+layout:
+  groups: 4                            # documented: GPCs; which SM is in which is assumed
+copy:
+  device_gb_per_s: 78                  # assumed: a read and a write at 88% of 177 GB/s

@@ -1,0 +1,8 @@
+extends: sm_89
+title: L40S
+sms: 142                               # documented
+clock_mhz: 2520                        # documented
+layout:
+  groups: 12                           # documented: GPCs; which SM is in which is assumed
+copy:
+  device_gb_per_s: 380                 # assumed: a read and a write at 88% of 864 GB/s

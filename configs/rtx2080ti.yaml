@@ -1,0 +1,9 @@
+extends: sm_75
+title: GeForce RTX 2080 Ti
+sms: 68                                # documented
+clock_mhz: 1545                        # documented
+layout:
+  groups: 6                            # documented: GPCs; which SM is in which is assumed
+copy:
+  engines: 3                           # documented
+  device_gb_per_s: 271                 # assumed: a read and a write at 88% of 616 GB/s

@@ -1,0 +1,8 @@
+extends: sm_86
+title: GeForce RTX 3090
+sms: 82                                # documented
+clock_mhz: 1695                        # documented
+layout:
+  groups: 7                            # documented: GPCs; which SM is in which is assumed
+copy:
+  device_gb_per_s: 412                 # assumed: a read and a write at 88% of 936 GB/s

@@ -1,0 +1,8 @@
+extends: sm_120
+title: GeForce RTX 5090
+sms: 170                               # documented
+clock_mhz: 2407                        # documented
+layout:
+  groups: 11                           # documented: GPCs; which SM is in which is assumed
+copy:
+  device_gb_per_s: 788                 # assumed: a read and a write at 88% of 1,792 GB/s

@@ -1,0 +1,8 @@
+extends: sm_50
+title: Tesla M10, one of four
+sms: 5                                 # documented
+clock_mhz: 1306                        # documented
+layout:
+  groups: 1                            # documented
+copy:
+  device_gb_per_s: 37                  # assumed: a read and a write at 88% of 83 GB/s

@@ -1,0 +1,79 @@
+#include "io/kernel_reader.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "arch/occupancy.hpp"
+#include "base/text.hpp"
+
+namespace smsim {
+namespace {
+
+BlockTimes read_duration(const Value& value, std::int64_t blocks, double clock_mhz) {
+  if (value.is_map()) {
+    const Fields range(value, {"min", "max"});
+    const BlockTimes times{range["min"].time(clock_mhz), range["max"].time(clock_mhz)};
+    if (times.most < times.least) range["max"].fail("must not be less than min");
+    return times;
+  }
+  if (!value.is_list()) return BlockTimes::fixed(value.time(clock_mhz));
+  BlockTimes times;
+  for (const Value& item : value.items()) times.listed.push_back(item.time(clock_mhz));
+  if (std::ssize(times.listed) != blocks) {
+    value.fail(fmt::format("the list has {}, but the grid has {}; give one for each, or a single time",
+                           count_of(std::ssize(times.listed), "time"), count_of(blocks, "block")));
+  }
+  times.least = std::ranges::min(times.listed);
+  times.most = std::ranges::max(times.listed);
+  return times;
+}
+
+Dim3 read_cluster(const Value& value, const Dim3& grid) {
+  const Dim3 cluster = value.dim3();
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (grid.extent.at(axis) % cluster.extent.at(axis) == 0) continue;
+    value.fail(fmt::format("the grid's {} in {} must be a multiple of the cluster's {}",
+                           count_of(grid.extent.at(axis), "block"), std::string_view("xyz")[axis],
+                           with_commas(cluster.extent.at(axis))));
+  }
+  return cluster;
+}
+
+/// Any size that is cut here is far over every limit.
+int size_of(const Dim3& dim) { return static_cast<int>(std::min<std::int64_t>(dim.count(), 1 << 30)); }
+
+}  // namespace
+
+std::vector<std::string_view> kernel_keys() {
+  return {"grid",     "block",   "registers", "shared_memory", "carveout",
+          "barriers", "cluster", "duration",  "spin_until"};
+}
+
+Kernel read_kernel(const Fields& fields, const Gpu& gpu) {
+  const auto check = [&](const std::optional<Refusal>& refusal) {
+    if (refusal)
+      fields.place_of(refusal->key)
+          .fail(fmt::format("cannot launch on {}: {}", printable(gpu.name), refusal->reason));
+  };
+  Kernel kernel;
+  kernel.grid = fields["grid"].dim3();
+  kernel.block = fields["block"].dim3();
+  check(refusal_of(gpu, kernel.grid, kernel.block));
+  BlockShape& shape = kernel.shape;
+  shape.threads = size_of(kernel.block);
+  if (const auto value = fields.find("registers")) shape.registers = value->count(0);
+  if (const auto value = fields.find("shared_memory"))
+    shape.shared_memory = static_cast<int>(value->bytes(1 << 30));
+  if (const auto value = fields.find("carveout")) shape.carveout = value->count(0, 100);
+  if (const auto value = fields.find("barriers")) shape.barriers = value->count(0);
+  if (const auto value = fields.find("cluster")) kernel.cluster = read_cluster(*value, kernel.grid);
+  shape.cluster = size_of(kernel.cluster);
+  check(refusal_of(gpu, shape));
+  if (!fields.find("duration")) fields.map().fail("a kernel needs a duration, such as 'duration: 50us'");
+  kernel.duration = read_duration(fields["duration"], kernel.grid.count(), gpu.clock_mhz);
+  if (const auto value = fields.find("spin_until")) kernel.spin_until = value->text();
+  return kernel;
+}
+
+}  // namespace smsim

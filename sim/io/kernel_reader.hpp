@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "arch/gpu.hpp"
+#include "io/value.hpp"
+#include "workload/workload.hpp"
+
+namespace smsim {
+
+/// The keys that describe a kernel itself, as opposed to its launch.
+std::vector<std::string_view> kernel_keys();
+
+/// Reads those keys, and refuses a kernel that the GPU cannot launch.
+Kernel read_kernel(const Fields& fields, const Gpu& gpu);
+
+}  // namespace smsim

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+namespace smsim {
+
+/// Bounds on input, so that a mistake or a hostile file is refused at once instead of running for hours.
+/// Each has a flag of the same name: --max-file-size and so on.
+struct Limits {
+  std::int64_t file_size = std::int64_t{64} << 20U;
+  std::int64_t depth = 64;
+  std::int64_t aliased_values = 1'000'000;  ///< copied by YAML aliases
+  std::int64_t blocks = 1'000'000'000;
+  std::int64_t launches = 2'000'000;  ///< with copies and other calls, after repeats
+};
+
+}  // namespace smsim

@@ -1,0 +1,51 @@
+#include "io/partition_reader.hpp"
+
+#include <fmt/core.h>
+
+#include "arch/green_contexts.hpp"
+#include "base/text.hpp"
+
+namespace smsim {
+namespace {
+
+SmSet read_count(const Value& value, const Gpu& gpu, const SmSet& free) {
+  if (gpu.layout.partition_granule == 0) {
+    value.fail(fmt::format("{} has no green contexts, as h100-sxm does; list the SMs with 'sms' instead",
+                           printable(gpu.name)));
+  }
+  const SmSet granted = grant_sms(gpu.layout, free, value.count(1, gpu.sms));
+  if (granted.empty()) {
+    value.fail(fmt::format(
+        "only {} of the {} SMs are left after the earlier counts, each rounded up to a multiple of {}",
+        free.size(), gpu.sms, gpu.layout.partition_granule));
+  }
+  return granted;
+}
+
+}  // namespace
+
+std::vector<Partition> read_partitions(const Value& map, const Gpu& gpu) {
+  std::vector<Partition> partitions;
+  SmSet free = SmSet::first(gpu.sms);
+  for (const Value& entry : map.entries()) {
+    const Fields fields(entry, {"sms", "count"});
+    if (entry.node().children.size() != 1) entry.fail("give one of 'sms', a list, and 'count', a number");
+    Partition& partition = partitions.emplace_back(Partition{entry.node().key, {}});
+    if (const auto count = fields.find("count")) {
+      const SmSet granted = read_count(*count, gpu, free);
+      free = free - granted;
+      partition.sms = granted.list();
+      partition.count = count->count(1);
+    } else {
+      if (!fields["sms"].is_list() && fields["sms"].text().find('-') == std::string::npos) {
+        fields["sms"].fail(
+            "expected a list of SM numbers, such as [0, 1, 16-19]; for a number of SMs, use 'count'");
+      }
+      partition.sms = fields["sms"].sm_list(gpu.sms);
+      if (partition.sms.empty()) fields["sms"].fail("a partition needs at least one SM");
+    }
+  }
+  return partitions;
+}
+
+}  // namespace smsim

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "arch/gpu.hpp"
+#include "io/value.hpp"
+#include "workload/workload.hpp"
+
+namespace smsim {
+
+/// Reads a workload's `partitions`, and works out the SMs of each.
+std::vector<Partition> read_partitions(const Value& map, const Gpu& gpu);
+
+}  // namespace smsim

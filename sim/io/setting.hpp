@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/limits.hpp"
+#include "io/node.hpp"
+
+namespace smsim {
+
+/// One KEY=VALUE from the command line: a change to the workload or, after `gpu.`, to the GPU's config.
+class Setting {
+ public:
+  Setting(std::string_view assignment, const Limits& limits);
+
+  [[nodiscard]] bool is_for_gpu() const { return for_gpu_; }
+  /// In a list, a part of the key selects every entry of that name, `*` all, and `k3` an unnamed launch 3.
+  /// In a map a missing entry is made; if it is misspelt, the document's reader refuses it.
+  void apply(Node& document) const { apply(document, 0); }
+
+ private:
+  void apply(Node& node, std::size_t depth) const;
+
+  std::vector<std::string> path_;
+  bool for_gpu_ = false;
+  Node value_;
+};
+
+/// A name as one part of a key: in double quotes if it needs them.
+std::string key_part(std::string_view name);
+
+}  // namespace smsim

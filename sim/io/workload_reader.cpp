@@ -1,0 +1,277 @@
+#include "io/workload_reader.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "arch/layout.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "io/kernel_reader.hpp"
+#include "io/partition_reader.hpp"
+#include "io/value.hpp"
+
+namespace smsim {
+namespace {
+
+Fields outline_of(const Node& document) {
+  if (document.kind != Node::Kind::kMap) {
+    throw InputError(
+        document.where,
+        "this is not a workload, which begins like 'kernels: [{grid: 132, block: 256, duration: 50us}]'");
+  }
+  check_version(document, kWorkloadVersion);
+  return Fields(Value(document), {"version", "arch", "seed", "partitions", "streams", "kernels"});
+}
+
+std::vector<std::string_view> with_call_keys(std::vector<std::string_view> keys) {
+  keys.insert(keys.begin(), {"name", "stream", "at", "after", "repeat", "every"});
+  return keys;
+}
+
+class WorkloadReader {
+ public:
+  WorkloadReader(const Gpu& gpu, const Limits& limits) : gpu_(gpu), limits_(limits) {}
+
+  Workload read(const Node& document) {
+    const Fields fields = outline_of(document);
+    if (const auto seed = fields.find("seed"))
+      workload_.seed = static_cast<std::uint64_t>(seed->integer(0, std::numeric_limits<std::int64_t>::max()));
+    if (const auto partitions = fields.find("partitions"))
+      workload_.partitions = read_partitions(*partitions, gpu_);
+    const Value list = fields["kernels"];
+    read_list(list);
+    if (launches_ == 0) list.fail("there is no kernel to run");
+    if (const auto streams = fields.find("streams")) read_streams(*streams);
+    check_names();
+    for (const auto& [call, value] : clusters_) check_cluster(workload_.calls[call], value);
+    return std::move(workload_);
+  }
+
+ private:
+  struct Reference {
+    Value value;
+    OpId before;  // the name must be launched before this operation
+  };
+
+  void read_streams(const Value& map) {
+    for (const Value& entry : map.entries()) {
+      const Fields fields(entry, {"priority", "partition", "non_blocking"});
+      const std::string& name = entry.node().key;
+      // A file may keep a spare entry, but one that a flag made for no kernel's stream is a slip.
+      if (entry.node().where.line == 0 && !stream_ids_.contains(name)) {
+        entry.fail(fmt::format("nothing runs in a stream named {}: {}", in_quotes(name),
+                               suggest(name, names_of(workload_.streams))));
+      }
+      Stream& stream = workload_.streams[stream_id(name)];
+      if (const auto value = fields.find("priority")) stream.priority = value->count(-1'000'000);
+      if (const auto value = fields.find("partition")) stream.partition = partition_id(*value);
+      if (const auto value = fields.find("non_blocking")) stream.non_blocking = value->boolean();
+      if (stream.non_blocking) stream.legacy = false;
+    }
+  }
+
+  template <class Named>
+  static std::vector<std::string> names_of(const std::vector<Named>& all) {
+    std::vector<std::string> names(all.size());
+    std::ranges::transform(all, names.begin(), &Named::name);
+    return names;
+  }
+
+  [[nodiscard]] int partition_id(const Value& name) const {
+    const auto found = std::ranges::find(workload_.partitions, name.text(), &Partition::name);
+    if (found == workload_.partitions.end()) {
+      name.fail(fmt::format("no partition is named {}: {}", in_quotes(name.text()),
+                            suggest(name.text(), names_of(workload_.partitions))));
+    }
+    return static_cast<int>(found - workload_.partitions.begin());
+  }
+
+  StreamId stream_id(const std::string& name) {
+    const auto [found, added] = stream_ids_.emplace(name, static_cast<StreamId>(workload_.streams.size()));
+    if (added) workload_.streams.push_back({.name = name, .legacy = name == kDefaultStream});
+    return found->second;
+  }
+
+  void read_list(const Value& list) {
+    if (list.is_map()) list.fail("expected a list; begin each kernel with a dash");
+    for (const Value& entry : list.items()) {
+      const std::size_t first = workload_.ops.size();
+      const std::int64_t blocks_before = blocks_;
+      const Fields fields = read_entry(entry);
+      repeat(fields, first, blocks_ - blocks_before);
+    }
+  }
+
+  /// An entry's kind is told by the key that only that kind has.
+  Fields read_entry(const Value& entry) {
+    const auto has = [&](std::string_view key) { return entry.node().find(key) != nullptr; };
+    if (has("kernels")) {
+      Fields group(entry, {"name", "repeat", "every", "kernels"});
+      read_list(group["kernels"]);
+      return group;
+    }
+    if (has("copy")) {
+      Fields fields(entry, with_call_keys({"copy", "bytes", "duration"}));
+      add_call(fields, read_copy(fields));
+      return fields;
+    }
+    if (has("sync")) {
+      Fields fields(entry, {"name", "sync", "stream", "at"});
+      const bool whole_device = fields["sync"].one_of({"stream", "device"}) == 1;
+      if (whole_device && has("stream"))
+        fields["stream"].fail("'sync: device' waits for all streams; use 'sync: stream' for one");
+      add_call(fields, Sync{whole_device});
+      return fields;
+    }
+    if (has("host")) {
+      Fields fields(entry, {"name", "host", "at"});
+      add_call(fields, HostWork{fields["host"].time(gpu_.clock_mhz)});
+      return fields;
+    }
+    std::vector<std::string_view> keys = with_call_keys(kernel_keys());
+    keys.insert(keys.end(), {"copy", "sync", "host", "kernels"});  // so that a misspelt one is suggested
+    Fields fields(entry, keys);
+    add_kernel(fields);
+    return fields;
+  }
+
+  [[nodiscard]] Copy read_copy(const Fields& fields) const {
+    Copy copy{.direction = fields["copy"].as_enum<CopyDirection>({"to_device", "to_host", "on_device"})};
+    if (const auto value = fields.find("duration")) copy.duration = value->time(gpu_.clock_mhz);
+    if (!copy.duration || fields.find("bytes")) copy.bytes = fields["bytes"].bytes(std::int64_t{1} << 50U);
+    return copy;
+  }
+
+  void add_kernel(const Fields& fields) {
+    Kernel kernel = read_kernel(fields, gpu_);
+    add_blocks(fields["grid"], kernel.grid.count(), 1);
+    if (kernel.shape.cluster > 1) clusters_.emplace_back(workload_.calls.size(), fields["cluster"]);
+    if (const auto name = fields.find("spin_until"))
+      references_.push_back({*name, std::numeric_limits<OpId>::max()});
+    add_call(fields, std::move(kernel));
+    workload_.ops.back().launch = launches_++;
+  }
+
+  void add_call(const Fields& fields, decltype(Call::action) action) {
+    check_op_count(fields.map(), 1);
+    Call call{.action = std::move(action), .where = fields.map().node().where};
+    if (const auto name = fields.find("name")) call.name = name->text();
+    const auto stream = fields.find("stream");
+    call.stream = stream_id(stream ? stream->text() : std::string(kDefaultStream));
+    if (const auto after = fields.find("after")) {
+      for (const Value& name : after->items()) {
+        call.after.push_back(name.text());
+        references_.push_back({name, workload_.op_count()});
+      }
+    }
+    Op op{.call = static_cast<int>(workload_.calls.size())};
+    if (const auto at = fields.find("at")) op.at = at->time(gpu_.clock_mhz);
+    workload_.calls.push_back(std::move(call));
+    workload_.ops.push_back(op);
+  }
+
+  /// Repeats the operations from `first` on. Without `every`, later rounds follow at the host's own pace.
+  void repeat(const Fields& fields, std::size_t first, std::int64_t blocks) {
+    const auto times = fields.find("repeat");
+    const auto every = fields.find("every");
+    if (every && !times) every->fail("needs 'repeat', the number of rounds");
+    std::vector<Op>& ops = workload_.ops;
+    if (!times || first == ops.size()) return;
+    const std::int64_t more = times->integer(1, std::numeric_limits<int>::max()) - 1;
+    const std::size_t length = ops.size() - first;
+    check_op_count(*times, more * static_cast<std::int64_t>(length));
+    add_blocks(*times, blocks, more);
+    const Time period = every ? every->time(gpu_.clock_mhz) : Time{};
+    if (every && more > 0 && period.ps() > Time::longest().ps() / more)
+      every->fail("the last round would begin after " + format_time(Time::longest()));
+    if (every && !ops[first].at) {
+      if (first > 0) every->fail("needs an 'at' on the first entry, for the rounds to count from");
+      ops[first].at = Time{};
+    }
+    for (std::size_t i = 0; i < static_cast<std::size_t>(more) * length; ++i) {
+      Op op = ops[first + i];
+      op.at = every && op.at ? std::optional(*op.at + period) : std::nullopt;
+      if (op.at) check_in_range(*op.at);
+      if (op.launch != kNone) op.launch = launches_++;
+      ops.push_back(op);
+    }
+    // In a loop, a launch may wait for one of the round before.
+    for (auto it = references_.rbegin();
+         more > 0 && it != references_.rend() && it->before >= static_cast<OpId>(first); ++it) {
+      it->before = std::max(it->before, workload_.op_count());
+    }
+  }
+
+  void check_op_count(const Value& blame, std::int64_t more) const {
+    const std::int64_t limit = std::min<std::int64_t>(limits_.launches, std::numeric_limits<OpId>::max() / 4);
+    if (workload_.op_count() + more <= limit) return;
+    blame.fail(
+        fmt::format("the run is over the limit of {} launches and other calls; --max-launches raises it",
+                    with_commas(limit)));
+  }
+
+  void add_blocks(const Value& blame, std::int64_t blocks, std::int64_t times) {
+    if (times > 0 && blocks > (limits_.blocks - blocks_) / times) {
+      blame.fail(fmt::format("the run is over the limit of {} blocks; --max-blocks raises it",
+                             with_commas(limits_.blocks)));
+    }
+    blocks_ += blocks * times;
+  }
+
+  void check_names() const {
+    if (references_.empty()) return;
+    std::map<std::string, OpId> first_use;
+    std::set<std::string> kernels;
+    for (OpId op = 0; op < workload_.op_count(); ++op) {
+      const bool is_kernel = workload_.kernel_of(op) != nullptr;
+      if (is_kernel) kernels.insert(workload_.name_of(op));
+      if (is_kernel || std::holds_alternative<Copy>(workload_.call_of(op).action))
+        first_use.emplace(workload_.name_of(op), op);
+    }
+    for (const auto& [value, before] : references_) {
+      const std::string& name = value.text();
+      const auto found = first_use.find(name);
+      if (found == first_use.end() || (value.node().key == "spin_until" && !kernels.contains(name))) {
+        value.fail(fmt::format("no kernel is named {}: {}", in_quotes(name),
+                               suggest(name, {kernels.begin(), kernels.end()})));
+      }
+      if (found->second >= before)
+        value.fail(
+            fmt::format("{} is not launched before this; 'after' names earlier launches", in_quotes(name)));
+    }
+  }
+
+  void check_cluster(const Call& call, const Value& blame) const {
+    const int cluster = std::get<Kernel>(call.action).shape.cluster;
+    const int partition = workload_.streams[call.stream].partition;
+    if (blocks_at_once(gpu_.layout, cluster, workload_.sms_of(partition, gpu_.sms), 1) > 0) return;
+    const std::string where = partition == kNone
+                                  ? printable(gpu_.name)
+                                  : "partition " + in_quotes(workload_.partitions[partition].name);
+    blame.fail(fmt::format("cannot launch: a cluster needs {} SMs of one GPC, and no GPC has that many in {}",
+                           cluster, where));
+  }
+
+  const Gpu& gpu_;
+  const Limits& limits_;
+  Workload workload_;
+  std::map<std::string, StreamId> stream_ids_;
+  std::vector<Reference> references_;
+  std::vector<std::pair<std::size_t, Value>> clusters_;
+  int launches_ = 0;
+  std::int64_t blocks_ = 0;
+};
+
+}  // namespace
+
+void check_workload_outline(const Node& document) { outline_of(document); }
+
+Workload read_workload(const Node& document, const Gpu& gpu, const Limits& limits) {
+  return WorkloadReader(gpu, limits).read(document);
+}
+
+}  // namespace smsim

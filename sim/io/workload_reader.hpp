@@ -1,0 +1,18 @@
+#pragma once
+
+#include "arch/gpu.hpp"
+#include "io/limits.hpp"
+#include "io/node.hpp"
+#include "workload/workload.hpp"
+
+namespace smsim {
+
+inline constexpr int kWorkloadVersion = 1;
+
+/// Checks what can be checked before the GPU is known: that this is a workload, its version and its top keys.
+void check_workload_outline(const Node& document);
+
+/// Reads a workload for this GPU, unrolling its repeats. Everything in the result can run on the GPU.
+Workload read_workload(const Node& document, const Gpu& gpu, const Limits& limits);
+
+}  // namespace smsim
