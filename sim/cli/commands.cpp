@@ -1,0 +1,137 @@
+#include "cli/commands.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "analysis/recorder.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "io/blocks_file.hpp"
+#include "io/value.hpp"
+#include "io/workload_writer.hpp"
+#include "io/yaml.hpp"
+#include "report/report.hpp"
+#include "study/simulate.hpp"
+#include "study/validate.hpp"
+
+namespace smsim {
+namespace {
+
+template <class Report>
+std::string format_as(const CommonFlags& common, const Report& report) {
+  return common.json ? to_json(report) : to_text(report);
+}
+
+void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    if (std::error_code ignored; std::filesystem::is_regular_file(input, ignored) &&
+                                 std::filesystem::equivalent(output, input, ignored)) {
+      throw InputError(
+          fmt::format("{} is an input of this run; write the output to another file", printable(output)));
+    }
+  }
+}
+
+DispatcherState state_from(const std::string& path, const Scenario& scenario, const Limits& limits) {
+  if (path.empty()) return {};
+  const Recording recorded = read_blocks(path, scenario.workload, scenario.gpu, limits, Coverage::kAnyBlocks);
+  if (recorded.empty() || recorded.front().launch != 0) {
+    throw InputError(Location::in(printable(path)),
+                     fmt::format("--state-from needs blocks of the first launch, {}, and the file has none",
+                                 in_quotes(scenario.workload.name_of(scenario.workload.launches().front()))));
+  }
+  return infer_state(scenario, recorded);
+}
+
+/// "256", "16,16" or "16x16", as a count.
+std::int64_t extent_in(const std::string& flag, std::string text) {
+  if (!text.starts_with("0x")) std::ranges::replace(text, 'x', ',');
+  std::erase_if(text, [](char c) { return c == '[' || c == ']'; });
+  Node list = Node::list();
+  for (const std::string_view axis : split(text, ','))
+    list.children.push_back(Node::scalar(std::string(axis)));
+  const Value value(list.children.size() == 1 ? list.children.front() : list, flag);
+  std::int64_t count = 1;
+  for (const std::int64_t axis : value.dim3().extent) {
+    if (axis > (std::int64_t{1} << 62U) / count) value.fail("this is too large");
+    count *= axis;
+  }
+  return count;
+}
+
+}  // namespace
+
+std::string run_command(const CommonFlags& common, const RunFlags& flags) {
+  const Scenario scenario = load_scenario(flags.input, common.load);
+  RunSetup setup{.state = state_from(flags.state_from, scenario, common.load.limits), .exact = flags.exact};
+  std::optional<BlocksWriter> blocks;
+  BlockRecorder recorder(scenario.workload, [&](const BlockRecord& record) { blocks->write(record); });
+  if (!flags.blocks.empty()) {
+    refuse_to_overwrite(flags.blocks, {flags.input, flags.state_from, common.load.arch});
+    blocks.emplace(flags.blocks, scenario.workload);
+    setup.observers.push_back(&recorder);
+  }
+  const Schedule schedule = simulate(scenario, setup);
+  if (blocks) blocks->commit();
+  return format_as(common,
+                   RunReport{scenario.gpu, scenario.workload, schedule,
+                             find_overlaps(scenario, schedule, setup.state, flags.what_if), common.list_all});
+}
+
+std::string occupancy_command(const CommonFlags& common, const OccupancyFlags& flags) {
+  const Gpu gpu = load_gpu(common.load);
+  const auto count = [](const char* flag, const std::string& text, int least, int most = 1 << 20) {
+    const Node node = Node::scalar(text);
+    return Value(node, flag).count(least, most);
+  };
+  const Node shared_memory = Node::scalar(flags.shared_memory);
+  OccupancyReport report{
+      gpu,
+      {.threads = static_cast<int>(std::min<std::int64_t>(extent_in("--block", flags.block), 1 << 30)),
+       .registers = count("--registers", flags.registers, 0),
+       .shared_memory = static_cast<int>(Value(shared_memory, "--shared-memory").bytes(1 << 30)),
+       .barriers = count("--barriers", flags.barriers, 0),
+       .cluster = count("--cluster", flags.cluster, 1)}};
+  if (!flags.carveout.empty()) report.shape.carveout = count("--carveout", flags.carveout, 0, 100);
+  if (!flags.grid.empty()) report.grid = extent_in("--grid", flags.grid);
+  return format_as(common, report);
+}
+
+ValidateOutcome validate_command(const CommonFlags& common, const ValidateFlags& flags) {
+  const Validation validation =
+      validate({flags.folders.begin(), flags.folders.end()}, common.load, flags.step_by_step);
+  const Agreement& got = validation.with_state;
+  std::vector<std::string> missed;
+  const auto at_least = [&](std::string_view flag, double value, double limit) {
+    if (value < limit) missed.push_back(fmt::format("{:.2f} is under {} {}", value, flag, limit));
+  };
+  at_least("--min-same-sm", got.same_sm, flags.limits.same_sm);
+  at_least("--min-counts", got.counts, flags.limits.counts);
+  at_least("--min-starts", got.starts, flags.limits.starts);
+  if (got.end_error > flags.limits.end_error)
+    missed.push_back(fmt::format("{:.3f} is over --max-end-error {}", got.end_error, flags.limits.end_error));
+  return {format_as(common, ValidationReport{validation, common.list_all}), join(missed, "; ")};
+}
+
+std::string arch_command(const CommonFlags& common) {
+  if (!common.load.arch.empty()) {
+    const Gpu gpu = load_gpu(common.load);
+    if (common.json) return to_json(GpuList{{gpu}});
+    const GpuConfig config = load_gpu_config(common.load);
+    return format_yaml(config.document(), [&](const Node& value) { return config.source_of(value); });
+  }
+  GpuList list;
+  for (const std::string& name : built_in_gpus()) list.gpus.push_back(load_gpu({name, common.load.settings}));
+  std::ranges::stable_sort(list.gpus, std::greater{},
+                           [](const Gpu& gpu) { return parse_real(gpu.compute_capability); });
+  return format_as(common, list);
+}
+
+std::string generate_command(const CommonFlags& common, const GenerateFlags& flags) {
+  const Workload workload =
+      random_workload(load_gpu(common.load), flags.family, static_cast<std::uint64_t>(flags.seed));
+  return format_yaml(workload_document(workload, common.load.arch));
+}
+
+}  // namespace smsim

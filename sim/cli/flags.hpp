@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <CLI/CLI.hpp>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+// CLI11 is slow to compile, so only each program's main.cpp includes this.
+namespace smsim {
+
+/// False if the flags asked for help or the version, which has then been printed. Bad usage is an InputError.
+inline bool parse_flags(CLI::App& app, int argc, char** argv) {
+  try {
+    app.parse(argc, argv);
+    return true;
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error) != 0;
+    const std::string command =
+        app.get_subcommands().empty() ? "" : " " + app.get_subcommands().front()->get_name();
+    throw InputError(printable(error.what()) + "; see '" + app.get_name() + command + " --help'");
+  }
+}
+
+/// A flag whose value is one of `names`, which are in the order of the enumeration.
+template <class Enum>
+void add_choice(CLI::App& command, const std::string& flag, Enum& value,
+                std::span<const std::string_view> names, const std::string& help) {
+  const std::vector<std::string> known(names.begin(), names.end());
+  const auto set = [&value, flag, known](const std::string& name) {
+    const auto found = std::ranges::find(known, as_key(name));
+    if (found == known.end())
+      throw InputError(flag + ": unknown value " + in_quotes(name) + ": " + suggest(name, known));
+    value = static_cast<Enum>(found - known.begin());
+  };
+  command.add_option_function<std::string>(flag, set, help)->type_name(join(known, "|"));
+}
+
+}  // namespace smsim

@@ -1,0 +1,173 @@
+// The command line.
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "base/version.hpp"
+#include "cli/commands.hpp"
+#include "cli/flags.hpp"
+#include "cli/program.hpp"
+#include "policy/block_policies.hpp"
+
+namespace smsim {
+namespace {
+
+void add_limit(CLI::App& command, const std::string& flag, std::int64_t& limit, const std::string& what,
+               bool bytes = false) {
+  const auto read = [&limit, flag, bytes](const std::string& text) {
+    try {
+      limit = bytes ? parse_bytes(text) : parse_integer(text);
+    } catch (const InputError& error) {
+      throw InputError(flag + ": " + error.what());
+    }
+    if (limit < 1) throw InputError(flag + ": must be at least 1");
+  };
+  command
+      .add_option_function<std::string>(
+          flag, read, fmt::format("{} ({})", what, bytes ? format_bytes(limit) : with_commas(limit)))
+      ->type_name(bytes ? "SIZE" : "N")
+      ->group("Limits on input");
+}
+
+void add_shared_flags(CLI::App& command, CommonFlags& flags) {
+  command
+      .add_option("--set", flags.load.settings,
+                  "Change a value: kernels.gemm.block=128, or gpu.sms=64 in the GPU's config")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  command.add_flag("--json", flags.json, "Print one JSON object instead of text");
+}
+
+void add_workload_flags(CLI::App& command, CommonFlags& flags) {
+  command.add_option("--arch", flags.load.arch, "The GPU, instead of the workload's own")
+      ->type_name("NAME|FILE");
+  add_shared_flags(command, flags);
+  command.add_flag("--all", flags.list_all, "List everything, not just what fits a screen");
+  Limits& limits = flags.load.limits;
+  add_limit(command, "--max-file-size", limits.file_size, "Size of a YAML or CSV file", true);
+  add_limit(command, "--max-depth", limits.depth, "Nesting of YAML values");
+  add_limit(command, "--max-aliased-values", limits.aliased_values, "Values that YAML aliases expand to");
+  add_limit(command, "--max-blocks", limits.blocks, "Blocks in a run");
+  add_limit(command, "--max-launches", limits.launches, "Launches and other calls in a run");
+}
+
+CLI::App* add_run(CLI::App& app, CommonFlags& common, RunFlags& flags) {
+  CLI::App* command =
+      app.add_subcommand("run", "Simulate a workload: where and when each kernel runs, and why it waits");
+  command->add_option("INPUT", flags.input, "A workload file")->required()->type_name("");
+  add_workload_flags(*command, common);
+  command->add_option("--blocks", flags.blocks, "Write each block's SM and times")->type_name("FILE.csv");
+  command
+      ->add_option("--state-from", flags.state_from,
+                   "Infer the dispatcher's state from recorded blocks of the first launch")
+      ->type_name("FILE.csv");
+  add_choice(*command, "--what-if", flags.what_if, kEffortNames,
+             "How hard to look for changes that let kernels overlap (quick)");
+  command->add_flag("--exact", flags.exact, "Take no shortcuts");
+  std::string footer = "Block policies, for --set gpu.dispatch.policy=NAME:\n";
+  for (const BlockPolicyEntry& policy : block_policies())
+    footer += fmt::format("  {:<13}{}\n", policy.name, policy.description);
+  command->footer(footer +
+                  "\nExample:\n  smsim run workloads/registers.yaml --arch a100-sxm --blocks blocks.csv");
+  return command;
+}
+
+CLI::App* add_occupancy(CLI::App& app, CommonFlags& common, OccupancyFlags& flags) {
+  CLI::App* command = app.add_subcommand(
+      "occupancy", "How many blocks fit an SM, what limits them, and what would fit one more");
+  command->add_option("--arch", common.load.arch, "The GPU")->required()->type_name("NAME|FILE");
+  command->add_option("--block", flags.block, "Threads per block: 256, or 16x16")
+      ->required()
+      ->type_name("THREADS");
+  command->add_option("--registers", flags.registers, "Registers per thread (32)")->type_name("N");
+  command
+      ->add_option("--shared-memory", flags.shared_memory, "Static and dynamic, per block: 4096, or 48KB (0)")
+      ->type_name("BYTES");
+  command->add_option("--barriers", flags.barriers, "Barriers per block (1)")->type_name("N");
+  command->add_option("--cluster", flags.cluster, "Blocks per cluster (1)")->type_name("N");
+  command->add_option("--carveout", flags.carveout, "Preferred shared-memory carve-out")
+      ->type_name("PERCENT");
+  command->add_option("--grid", flags.grid, "Count the waves of this grid")->type_name("BLOCKS");
+  add_shared_flags(*command, common);
+  command->footer("Example:\n  smsim occupancy --arch a100-sxm --block 224 --registers 92 --grid 1000");
+  return command;
+}
+
+CLI::App* add_validate(CLI::App& app, CommonFlags& common, ValidateFlags& flags) {
+  CLI::App* command = app.add_subcommand("validate", "Compare simulations with captures from real hardware");
+  command->add_option("FOLDER", flags.folders, "Captures (workload.yaml and blocks.csv), or folders of them")
+      ->required()
+      ->type_name("");
+  add_workload_flags(*command, common);
+  command->add_flag("--step-by-step", flags.step_by_step,
+                    "Also predict each choice of an SM from the recorded occupancy");
+  const auto threshold = [&](const char* flag, double& value, const char* what) {
+    command->add_option(flag, value, what)->type_name("PERCENT")->group("Exit with status 1 unless");
+  };
+  threshold("--min-same-sm", flags.limits.same_sm, "this many blocks are on the right SM");
+  threshold("--min-counts", flags.limits.counts, "the per-SM counts agree this well");
+  threshold("--min-starts", flags.limits.starts, "this many blocks start within 10 us");
+  threshold("--max-end-error", flags.limits.end_error, "kernel end times are within this on average");
+  command->footer("Example:\n  smsim validate validation/captures --step-by-step");
+  return command;
+}
+
+CLI::App* add_arch(CLI::App& app, CommonFlags& common) {
+  CLI::App* command = app.add_subcommand("arch", "List the built-in GPUs, or show one resolved");
+  command->add_option("GPU", common.load.arch, "A name or a file")->type_name("");
+  add_shared_flags(*command, common);
+  command->footer("Example:\n  smsim arch h100-sxm > my-gpu.yaml");
+  return command;
+}
+
+CLI::App* add_generate(CLI::App& app, CommonFlags& common, GenerateFlags& flags) {
+  CLI::App* command = app.add_subcommand("generate", "Print a seeded random workload");
+  command->add_option("--arch", common.load.arch, "The GPU")->required()->type_name("NAME|FILE");
+  command->add_option("--seed", flags.seed, "The same seed gives the same workload (0)")
+      ->type_name("N")
+      ->check(CLI::Range(0, 1 << 30));
+  add_choice(*command, "--family", flags.family, kFamilyNames, "What the kernels differ in (mixed)");
+  command->footer("Example:\n  smsim generate --arch h100-sxm --family cluster --seed 7 > random.yaml");
+  return command;
+}
+
+int run_command_line(int argc, char** argv) {
+  CLI::App app("Simulates how a GPU schedules work: which SM each block lands on, when, and why it waited.",
+               "smsim");
+  app.set_version_flag("--version", fmt::format("smsim {}", kVersion));
+  app.require_subcommand(0, 1);
+  CommonFlags common;
+  RunFlags run_flags;
+  OccupancyFlags occupancy_flags;
+  ValidateFlags validate_flags;
+  GenerateFlags generate_flags;
+  const CLI::App* run = add_run(app, common, run_flags);
+  const CLI::App* occupancy = add_occupancy(app, common, occupancy_flags);
+  const CLI::App* validate = add_validate(app, common, validate_flags);
+  const CLI::App* arch = add_arch(app, common);
+  const CLI::App* generate = add_generate(app, common, generate_flags);
+  if (!parse_flags(app, argc, argv)) return 0;
+  if (run->parsed()) {
+    print(run_command(common, run_flags));
+  } else if (occupancy->parsed()) {
+    print(occupancy_command(common, occupancy_flags));
+  } else if (validate->parsed()) {
+    const ValidateOutcome outcome = validate_command(common, validate_flags);
+    print(outcome.output);
+    if (!outcome.missed.empty()) throw RunError(outcome.missed);
+  } else if (arch->parsed()) {
+    print(arch_command(common));
+  } else if (generate->parsed()) {
+    print(generate_command(common, generate_flags));
+  } else {
+    throw InputError("name a command\n\n" + app.help());
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace smsim
+
+int main(int argc, char** argv) {
+  return smsim::run_program("smsim", [&] { return smsim::run_command_line(argc, argv); });
+}

@@ -1,0 +1,166 @@
+#include <nlohmann/json.hpp>
+
+#include "arch/carveout.hpp"
+#include "arch/occupancy.hpp"
+#include "arch/waves.hpp"
+#include "base/version.hpp"
+#include "report/report.hpp"
+#include "report/sentences.hpp"
+
+namespace smsim {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string finish(const Json& fields) {
+  Json all{{"version", 1}, {"smsim", kVersion}};
+  all.update(fields);
+  return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json op_reference(const Workload& workload, OpId op) {
+  const int launch = workload.ops[op].launch;
+  return {{"name", workload.name_of(op)}, {"launch", launch == kNone ? Json() : Json(launch)}, {"device", 0}};
+}
+
+Json waits_of(const RunReport& report, const Explainer& explainer, OpId op) {
+  Json waits = Json::array();
+  for (const Wait& wait : report.schedule[op].waits) {
+    Json entry{{"cause", key_of(wait.cause)},
+               {"culprit", op_reference(report.workload, wait.culprit)},
+               {"from_ns", wait.from.ns()},
+               {"to_ns", wait.to.ns()},
+               {"before_start", !wait.started}};
+    if (wait.shortage)
+      entry.update({{"resource", key_of(wait.shortage->resource)},
+                    {"needed", wait.shortage->needed},
+                    {"most_free", wait.shortage->free}});
+    entry["text"] = explainer.sentence(op, wait);
+    waits.push_back(std::move(entry));
+  }
+  return waits;
+}
+
+Json figures_of(const Agreement& agreement) {
+  return {{"same_sm", agreement.same_sm},
+          {"counts", agreement.counts},
+          {"starts", agreement.starts},
+          {"end_error", agreement.end_error}};
+}
+
+template <class Result>
+Json scores_of(const Result& result) {
+  Json scores{{"with_state", figures_of(result.with_state)},
+              {"without_state", figures_of(result.without_state)},
+              {"rerun", result.rerun ? figures_of(*result.rerun) : Json()}};
+  if (result.steps) {
+    const auto tally = [](const Tally& one) { return Json{{"choices", one.choices}, {"right", one.right}}; };
+    scores["step_by_step"] = {{"quiet", tally(result.steps->quiet)}, {"busy", tally(result.steps->busy)}};
+  }
+  return scores;
+}
+
+Json divergence_of(const CaseResult& one) {
+  if (!one.divergence) return {};
+  const auto& [ours, hardware] = *one.divergence;
+  const auto place = [](const BlockRecord& block) {
+    return Json{{"sm", block.sm}, {"start_ns", block.start.ns()}};
+  };
+  return {
+      {"kernel", one.diverging_kernel}, {"launch", ours.launch},      {"device", 0}, {"block", ours.block},
+      {"simulated", place(ours)},       {"hardware", place(hardware)}};
+}
+
+}  // namespace
+
+std::string to_json(const RunReport& report) {
+  const Workload& workload = report.workload;
+  const Explainer explainer(report.gpu, workload);
+  Json kernels = Json::array();
+  Json copies = Json::array();
+  for (OpId op = 0; op < workload.op_count(); ++op) {
+    const Kernel* kernel = workload.kernel_of(op);
+    if (kernel == nullptr && !std::holds_alternative<Copy>(workload.call_of(op).action)) continue;
+    const OpRecord& record = report.schedule[op];
+    Json entry = op_reference(workload, op);
+    entry.update({{"stream", workload.stream_of(op).name},
+                  {"launched_ns", record.issued.ns()},
+                  {"start_ns", record.start.ns()},
+                  {"end_ns", record.end.ns()}});
+    if (kernel != nullptr) entry.update({{"blocks", kernel->grid.count()}, {"sms", record.sms.size()}});
+    entry["waited_ns"] = wait_before_start(record).ns();
+    entry["waits"] = waits_of(report, explainer, op);
+    (kernel != nullptr ? kernels : copies).push_back(std::move(entry));
+  }
+  Json suggestions = Json::array();
+  for (const Suggestion& one : report.suggestions.found) {
+    suggestions.push_back({{"kernel", op_reference(workload, one.waiter)},
+                           {"culprit", op_reference(workload, one.culprit)},
+                           {"set", one.setting},
+                           {"start_ns", one.start.ns()},
+                           {"makespan_ns", one.makespan.ns()},
+                           {"text", sentence_for(one, report, explainer)}});
+  }
+  return finish({{"arch", report.gpu.name},
+                 {"makespan_ns", makespan_of(workload, report.schedule).ns()},
+                 {"warp_instructions", 0},
+                 {"kernels", std::move(kernels)},
+                 {"copies", std::move(copies)},
+                 {"suggestions", std::move(suggestions)},
+                 {"suggestions_complete", report.suggestions.complete}});
+}
+
+std::string to_json(const OccupancyReport& report) {
+  const Gpu& gpu = report.gpu;
+  const Occupancy occupancy = occupancy_of(gpu, report.shape);
+  Json fields{{"arch", gpu.name}, {"blocks_per_sm", occupancy.blocks_per_sm}};
+  if (const auto refusal = refusal_of(gpu, report.shape)) {
+    fields["reason"] = refusal->reason;
+  } else {
+    fields["warps_per_sm"] = occupancy.blocks_per_sm * allocation_of(gpu, report.shape).warps;
+    for (const auto& [resource, blocks] : occupancy.limits)
+      fields["limits"][std::string(key_of(resource))] = blocks;
+    for (const Resource resource : occupancy.limited_by()) fields["limited_by"].push_back(key_of(resource));
+    const Waves waves = waves_of(gpu, report.shape, report.grid.value_or(1), SmSet::first(gpu.sms));
+    fields.update({{"carveout_bytes", carveout_of(gpu, report.shape).sets},
+                   {"blocks_per_sm_at_carveout", waves.per_sm},
+                   {"blocks_per_wave", waves.at_once}});
+    if (report.grid) fields.update({{"waves", waves.count}, {"blocks_in_last_wave", waves.in_last}});
+  }
+  fields["to_fit_one_more"] = Json::array();
+  for (const Reduction& way : ways_to_fit_one_more(gpu, report.shape)) {
+    fields["to_fit_one_more"].push_back(
+        {{"key", way.key}, {"from", way.from}, {"to", way.to}, {"blocks_per_sm", way.blocks_per_sm}});
+  }
+  return finish(fields);
+}
+
+std::string to_json(const ValidationReport& report) {
+  Json fields = scores_of(report.validation);
+  for (const CaseResult& one : report.validation.cases) {
+    Json entry{{"folder", one.folder}, {"arch", one.gpu}, {"blocks", one.blocks}};
+    entry.update(scores_of(one));
+    entry["first_divergence"] = divergence_of(one);
+    fields["cases"].push_back(std::move(entry));
+  }
+  return finish(fields);
+}
+
+std::string to_json(const GpuList& list) {
+  Json gpus = Json::array();
+  for (const Gpu& gpu : list.gpus) {
+    gpus.push_back({{"name", gpu.name},
+                    {"title", gpu.title},
+                    {"compute_capability", gpu.compute_capability},
+                    {"sms", gpu.sms},
+                    {"clock_mhz", gpu.clock_mhz},
+                    {"block_slots", gpu.sm.block_slots},
+                    {"warp_slots", gpu.sm.warp_slots},
+                    {"registers", gpu.sm.registers},
+                    {"shared_memory", gpu.sm.shared_memory()},
+                    {"checked_on_hardware", gpu.checked_on_hardware}});
+  }
+  return finish({{"gpus", std::move(gpus)}});
+}
+
+}  // namespace smsim

@@ -1,0 +1,102 @@
+#include <fmt/core.h>
+
+#include "arch/carveout.hpp"
+#include "arch/occupancy.hpp"
+#include "arch/waves.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "report/report.hpp"
+#include "report/table.hpp"
+
+namespace smsim {
+namespace {
+
+/// What one block takes of a resource, and what an SM has.
+std::pair<int, int> use_of(Resource resource, const SmLimits& sm, const BlockShape& shape,
+                           const Allocation& block) {
+  switch (resource) {
+    case Resource::kWarpSlots: return {block.warps, sm.warp_slots};
+    case Resource::kRegisters: return {block.registers, sm.registers};
+    case Resource::kSharedMemory: return {block.shared_memory, sm.shared_memory()};
+    case Resource::kBarriers: return {shape.barriers, sm.barriers};
+    case Resource::kClusterSlots: return {1, sm.cluster_block_slots};
+    default: return {1, sm.block_slots};
+  }
+}
+
+std::string limit_table(const OccupancyReport& report, const Occupancy& occupancy) {
+  const Allocation block = allocation_of(report.gpu, report.shape);
+  Table table("lrrrl", {"resource", "per block", "per SM", "blocks"});
+  for (const auto& [resource, blocks] : occupancy.limits) {
+    const auto [each, all] = use_of(resource, report.gpu.sm, report.shape, block);
+    std::vector<std::string> notes;
+    if (blocks == occupancy.blocks_per_sm) notes.emplace_back("the limit");
+    if (blocks < all / each) notes.emplace_back("each warp's registers must lie in one subpartition");
+    table.add({std::string(words_for(resource)), with_commas(each), with_commas(all), with_commas(blocks),
+               join(notes, "; ")});
+  }
+  return table.format();
+}
+
+std::string wave_lines(const OccupancyReport& report, const Occupancy& occupancy) {
+  const Gpu& gpu = report.gpu;
+  const Waves waves = waves_of(gpu, report.shape, report.grid.value_or(1), SmSet::first(gpu.sms));
+  if (waves.at_once == 0) return "No GPC has enough SMs for one cluster.\n";
+  std::string text;
+  if (gpu.sm.carveout.steps.size() > 1) {
+    text = fmt::format("It sets an empty SM's shared-memory carve-out to {}",
+                       format_bytes(carveout_of(gpu, report.shape).sets));
+    text += waves.per_sm < occupancy.blocks_per_sm
+                ? fmt::format(", which holds only {}.\n", count_of(waves.per_sm, "block"))
+                : ".\n";
+  }
+  text += fmt::format("One wave is {}.", count_of(waves.at_once, "block"));
+  if (!report.grid) return text + "\n";
+  return text + fmt::format(" A grid of {} takes {}; the last has {} ({:.0f}% full).\n",
+                            with_commas(*report.grid), count_of(waves.count, "wave"),
+                            count_of(waves.in_last, "block"),
+                            100.0 * static_cast<double>(waves.in_last) / waves.at_once);
+}
+
+std::string reduction_lines(const OccupancyReport& report, bool launches) {
+  const std::vector<Reduction> ways = ways_to_fit_one_more(report.gpu, report.shape);
+  if (ways.empty()) return launches ? "No single change fits one more block.\n" : "";
+  std::string text = launches ? "To fit one more block, the smallest change first:\n"
+                              : "To launch it, the smallest change first:\n";
+  for (const Reduction& way : ways) {
+    text += fmt::format("  {} {} instead of {}: {} per SM\n", way.key, with_commas(way.to),
+                        with_commas(way.from), count_of(way.blocks_per_sm, "block"));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string to_text(const OccupancyReport& report) {
+  const Gpu& gpu = report.gpu;
+  if (const auto refusal = refusal_of(gpu, report.shape)) {
+    return fmt::format("0 blocks per SM: it cannot launch on {}, since {}.\n{}", printable(gpu.name),
+                       refusal->reason, reduction_lines(report, false));
+  }
+  const Occupancy occupancy = occupancy_of(gpu, report.shape);
+  std::vector<std::string> limits;
+  for (const Resource resource : occupancy.limited_by()) limits.emplace_back(words_for(resource));
+  const int warps = occupancy.blocks_per_sm * allocation_of(gpu, report.shape).warps;
+  return fmt::format("{} per SM on {}, limited by {}: {} of {} warps ({:.0f}%).\n\n{}\n{}{}",
+                     count_of(occupancy.blocks_per_sm, "block"), printable(gpu.name), join(limits, " and "),
+                     warps, gpu.sm.warp_slots, 100.0 * warps / gpu.sm.warp_slots,
+                     limit_table(report, occupancy), wave_lines(report, occupancy),
+                     reduction_lines(report, true));
+}
+
+std::string to_text(const GpuList& list) {
+  Table table("llrrrrl", {"name", "GPU", "capability", "SMs", "warps/SM", "shared memory/SM", "basis"});
+  for (const Gpu& gpu : list.gpus) {
+    table.add({gpu.name, gpu.title, gpu.compute_capability, std::to_string(gpu.sms),
+               std::to_string(gpu.sm.warp_slots), format_bytes(gpu.sm.shared_memory()),
+               gpu.checked_on_hardware ? "checked against hardware" : "documents"});
+  }
+  return table.format() + "\n'smsim arch NAME' shows one in full, with the source of every figure.\n";
+}
+
+}  // namespace smsim

@@ -1,0 +1,120 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "arch/waves.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "model/grid.hpp"
+#include "report/report.hpp"
+#include "report/sentences.hpp"
+#include "report/table.hpp"
+
+namespace smsim {
+namespace {
+
+constexpr std::size_t kRowsShown = 20;
+constexpr std::size_t kWaitsShown = 12;
+constexpr Time kBrief = Time::from_us(1);  // blocks that end together do so within this
+
+/// Keeps the `most` greatest, in the order they had.
+template <class Item, class Size>
+void keep_greatest(std::vector<Item>& items, std::size_t most, Size size) {
+  if (items.size() <= most) return;
+  std::ranges::stable_sort(items, std::greater{}, size);
+  items.resize(most);
+  std::ranges::sort(items);
+}
+
+std::string kernel_table(const RunReport& report, const Explainer& explainer) {
+  const Workload& workload = report.workload;
+  const Schedule& schedule = report.schedule;
+  std::vector<OpId> ops;
+  for (OpId op = 0; op < workload.op_count(); ++op) {
+    if (workload.kernel_of(op) != nullptr || std::holds_alternative<Copy>(workload.call_of(op).action))
+      ops.push_back(op);
+  }
+  const std::size_t all = ops.size();
+  if (!report.list_all)
+    keep_greatest(ops, kRowsShown, [&](OpId op) { return schedule[op].end - schedule[op].start; });
+  Table table("llrrrrrrrl",
+              {"kernel", "stream", "blocks", "per SM", "launched", "waited", "start", "end", "SMs", "which"});
+  for (const OpId op : ops) {
+    const OpRecord& record = schedule[op];
+    const Kernel* kernel = workload.kernel_of(op);
+    const Time waited = wait_before_start(record);
+    table.add({explainer.label(op), printable(workload.stream_of(op).name, 20),
+               kernel != nullptr ? with_commas(kernel->grid.count()) : "-",
+               kernel != nullptr
+                   ? std::to_string(
+                         waves_of(report.gpu, kernel->shape, 1, allowed_sms(report.gpu, workload, op)).per_sm)
+                   : "-",
+               format_time(record.issued), waited > Time{} ? format_time(waited) : "-",
+               format_time(record.start), format_time(record.end),
+               kernel != nullptr ? std::to_string(record.sms.size()) : "-",
+               kernel != nullptr ? format_ranges(record.sms, 3) : "copy engine"});
+  }
+  const std::string rest = fmt::format("  These are the {} longest of {}; --all lists every one.\n",
+                                       ops.size(), with_commas(static_cast<std::int64_t>(all)));
+  return table.format() + (ops.size() < all ? rest : "");
+}
+
+std::string wait_list(const RunReport& report, const Explainer& explainer) {
+  std::vector<std::pair<OpId, std::size_t>> waits;
+  for (OpId op = 0; op < report.workload.op_count(); ++op) {
+    for (std::size_t i = 0; i < report.schedule[op].waits.size(); ++i) waits.emplace_back(op, i);
+  }
+  if (waits.empty()) return "No kernel waited.\n";
+  const auto wait_at = [&](const auto& at) -> const Wait& {
+    return report.schedule[at.first].waits[at.second];
+  };
+  const auto brief = [&](const auto& at) { return wait_at(at).started && wait_at(at).length() < kBrief; };
+  if (!report.list_all && !std::ranges::all_of(waits, brief)) std::erase_if(waits, brief);
+  const std::size_t all = waits.size();
+  if (!report.list_all)
+    keep_greatest(waits, kWaitsShown, [&](const auto& at) { return wait_at(at).length(); });
+  std::string text = "Why kernels waited\n";
+  for (const auto& at : waits) text += fmt::format("  {}.\n", explainer.sentence(at.first, wait_at(at)));
+  if (waits.size() < all)
+    text += fmt::format("  These are the {} longest of {} waits; --all lists every one.\n", waits.size(),
+                        with_commas(static_cast<std::int64_t>(all)));
+  return text;
+}
+
+std::string suggestion_list(const RunReport& report, const Explainer& explainer) {
+  std::string text;
+  if (!report.suggestions.found.empty())
+    text = "\nWhat would let them overlap, each checked by simulating it\n";
+  for (const Suggestion& suggestion : report.suggestions.found) {
+    text += fmt::format("  {}.\n    --set {}\n", sentence_for(suggestion, report, explainer),
+                        shell_word(suggestion.setting));
+  }
+  if (!report.suggestions.complete)
+    text +=
+        "\nThe search for changes that let kernels overlap was cut short; --what-if thorough finishes it.\n";
+  return text;
+}
+
+}  // namespace
+
+std::string sentence_for(const Suggestion& suggestion, const RunReport& report, const Explainer& explainer) {
+  const std::string before = format_time(makespan_of(report.workload, report.schedule));
+  const std::string after = format_time(suggestion.makespan);
+  return fmt::format(
+      "{}, {} starts at {} instead of {}, before {} ends, and the run {}", suggestion.change,
+      explainer.label(suggestion.waiter), format_time(suggestion.start),
+      format_time(report.schedule[suggestion.waiter].start), explainer.label(suggestion.culprit),
+      after == before ? "still takes " + before : fmt::format("takes {} instead of {}", after, before));
+}
+
+std::string to_text(const RunReport& report) {
+  const Explainer explainer(report.gpu, report.workload);
+  return fmt::format("{} with {} took {} on {} ({}).\n\n{}\n{}{}",
+                     count_of(std::ssize(report.workload.launches()), "kernel"),
+                     count_of(report.workload.total_blocks(), "block"),
+                     format_time(makespan_of(report.workload, report.schedule)), printable(report.gpu.name),
+                     count_of(report.gpu.sms, "SM"), kernel_table(report, explainer),
+                     wait_list(report, explainer), suggestion_list(report, explainer));
+}
+
+}  // namespace smsim

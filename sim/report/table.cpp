@@ -1,0 +1,52 @@
+#include "report/table.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace smsim {
+
+std::string Table::format() const {
+  std::vector<std::size_t> widths(alignment_.size());
+  for (const auto& row : rows_) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+  }
+  std::string text;
+  for (const auto& row : rows_) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(widths[i] - width_of(row[i]), ' ');
+      line += "  " + (alignment_[i] == 'r' ? padding + row[i] : row[i] + padding);
+    }
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+std::string format_ranges(const SmSet& sms, std::size_t most) {
+  const std::vector<SmId> list = sms.list();
+  std::vector<std::string> ranges;
+  for (std::size_t first = 0, last = 0; first < list.size(); first = ++last) {
+    if (ranges.size() == most) return join(ranges, ", ") + ", ...";
+    while (last + 1 < list.size() && list[last + 1] == list[last] + 1) ++last;
+    ranges.push_back(first == last ? std::to_string(list[first])
+                                   : fmt::format("{}-{}", list[first], list[last]));
+  }
+  return join(ranges, ", ");
+}
+
+std::string shell_word(std::string_view text) {
+  const auto plain = [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+           std::string_view("_.,=/:-").find(c) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, plain)) return std::string(text);
+  std::string word = "'";
+  for (const char c : printable(text, text.size()))
+    word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return word + "'";
+}
+
+}  // namespace smsim

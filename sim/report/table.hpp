@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/sm_set.hpp"
+
+namespace smsim {
+
+/// Text in aligned columns.
+class Table {
+ public:
+  /// `alignment` has an 'l' or an 'r' for each column.
+  Table(std::string_view alignment, std::vector<std::string> header)
+      : alignment_(alignment), rows_{std::move(header)} {}
+
+  void add(std::vector<std::string> row) { rows_.push_back(std::move(row)); }
+  /// Indented by two spaces.
+  [[nodiscard]] std::string format() const;
+
+ private:
+  std::string alignment_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+/// "0-7, 16, 18", cut short after `most` ranges.
+std::string format_ranges(const SmSet& sms, std::size_t most);
+
+/// One word for a POSIX shell, whatever the text holds.
+std::string shell_word(std::string_view text);
+
+}  // namespace smsim

@@ -1,0 +1,56 @@
+#include "study/simulate.hpp"
+
+#include <algorithm>
+
+#include "analysis/recorder.hpp"
+#include "analysis/waits.hpp"
+#include "model/grid.hpp"
+#include "model/placer.hpp"
+#include "policy/block_policies.hpp"
+
+namespace smsim {
+
+Schedule simulate(const Scenario& scenario, const RunSetup& setup) {
+  const auto& [gpu, workload] = scenario;
+  Schedule schedule = run_model(gpu, workload, *make_block_policy(gpu.dispatch.policy), setup);
+  const bool stopped = setup.until_end_of != kNone && schedule[setup.until_end_of].finished;
+  if (!stopped && !std::ranges::all_of(schedule, &OpRecord::finished))
+    throw RunError(Explainer(gpu, workload).deadlock(schedule));
+  return schedule;
+}
+
+Recording simulate_blocks(const Scenario& scenario, RunSetup setup) {
+  Recording recording;
+  BlockRecorder recorder(scenario.workload, [&](const BlockRecord& record) { recording.push_back(record); });
+  setup.observers.push_back(&recorder);
+  simulate(scenario, setup);
+  sort_by_block(recording);
+  start_at_zero(recording);
+  return recording;
+}
+
+DispatcherState infer_state(const Scenario& scenario, const Recording& recorded) {
+  const auto& [gpu, workload] = scenario;
+  const OpId op = workload.launches().front();
+  const Kernel& kernel = *workload.kernel_of(op);
+  const Footprint footprint(gpu, kernel.shape);
+  const SmSet allowed = allowed_sms(gpu, workload, op);
+  const std::unique_ptr<BlockPolicy> policy = make_block_policy(gpu.dispatch.policy);
+  Placer placer(gpu, *policy);
+  const auto choices = placer.choose({kernel.shape, footprint, allowed, kernel.grid.count()},
+                                     std::vector(gpu.sms, Sm(gpu.sm)), allowed.list());
+  const auto blocks_explained = [&](DispatcherState state) {
+    Dealer dealer(gpu, state);
+    const std::span<const Choice> dealt = dealer.deal(choices, footprint.cluster, true);
+    return std::ranges::count_if(recorded, [&](const BlockRecord& block) {
+      return block.launch == 0 && block.block < std::ssize(dealt) &&
+             dealt[static_cast<std::size_t>(block.block)].sm == block.sm;
+    });
+  };
+  const std::vector<DispatcherState> states = dispatcher_states(gpu);
+  std::vector<std::ptrdiff_t> scores(states.size());
+  std::ranges::transform(states, scores.begin(), blocks_explained);
+  return states[static_cast<std::size_t>(std::ranges::max_element(scores) - scores.begin())];
+}
+
+}  // namespace smsim

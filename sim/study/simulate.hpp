@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/simulator.hpp"
+#include "study/scenario.hpp"
+#include "workload/block_record.hpp"
+
+namespace smsim {
+
+/// Runs the scenario. A deadlock is a RunError that says who waits for what.
+Schedule simulate(const Scenario& scenario, const RunSetup& setup = {});
+
+/// Runs it and keeps every block, with the first start at 0.
+Recording simulate_blocks(const Scenario& scenario, RunSetup setup = {});
+
+/// The state that best explains the recorded blocks of the first launch. Their times, and all blocks of other
+/// launches, are ignored.
+DispatcherState infer_state(const Scenario& scenario, const Recording& recorded);
+
+}  // namespace smsim

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "analysis/findings.hpp"
+#include "model/dealer.hpp"
+#include "model/schedule.hpp"
+#include "study/scenario.hpp"
+
+namespace smsim {
+
+enum class Effort : std::uint8_t {
+  kOff,
+  kQuick,     ///< the longest few waits, for as long as the answer still comes at once
+  kThorough,  ///< more waits, however long it takes
+};
+inline constexpr std::array<std::string_view, 3> kEffortNames{"off", "quick", "thorough"};
+
+/// Looks for single changes that let a kernel start beside the one that held it up. Each has been simulated.
+Suggestions find_overlaps(const Scenario& scenario, const Schedule& schedule, DispatcherState state,
+                          Effort effort);
+
+}  // namespace smsim
