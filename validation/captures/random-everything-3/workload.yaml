@@ -1,0 +1,79 @@
+version: 1
+arch: h100-sxm
+seed: 3
+streams:
+  s2:
+    priority: -1
+  s1:
+    priority: -2
+    non_blocking: true
+  s0:
+    non_blocking: true
+kernels:
+  - name: k0
+    stream: s2
+    at: 0ns
+    grid: 46
+    block: 1024
+    registers: 56
+    shared_memory: 4096
+    duration:
+      min: 760us
+      max: 1525us
+  - name: k1
+    stream: s2
+    at: 184806ns
+    after: [k0]
+    grid: 584
+    block: 96
+    registers: 24
+    shared_memory: 1024
+    cluster: 4
+    duration:
+      min: 492us
+      max: 1108us
+  - name: k2
+    stream: s1
+    at: 283839ns
+    grid: 586
+    block: 512
+    registers: 32
+    shared_memory: 32768
+    carveout: 100
+    duration:
+      min: 891us
+      max: 2216us
+  - name: k3
+    stream: s0
+    at: 487286ns
+    grid: 2
+    block: 96
+    registers: 56
+    duration:
+      min: 184us
+      max: 635us
+  - stream: s0
+    at: 683139ns
+    copy: to_host
+    bytes: 15935
+  - name: k4
+    stream: s1
+    at: 789194ns
+    grid: 13
+    block: 192
+    registers: 64
+    shared_memory: 32768
+    duration:
+      min: 645us
+      max: 1422us
+  - name: k5
+    stream: s0
+    at: 998041ns
+    after: [k1]
+    grid: 162
+    block: 384
+    registers: 32
+    shared_memory: 1024
+    duration:
+      min: 594us
+      max: 1816us

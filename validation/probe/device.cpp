@@ -1,0 +1,44 @@
+#include "probe/device.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "study/scenario.hpp"
+
+namespace smsim::probe {
+
+Device::Device() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  int version = 0;
+  if (cudaDriverGetVersion(&version) != cudaSuccess || version == 0)
+    throw RunError("there is no NVIDIA driver on this machine, so nothing can be recorded");
+  if (status != cudaSuccess || count == 0)
+    throw RunError(fmt::format("there is no GPU to record on: {}", cudaGetErrorString(status)));
+  check(cudaGetDeviceProperties(&properties_, 0));
+  check(cudaSetDevice(0));
+  int khz = 0;
+  check(cudaDeviceGetAttribute(&khz, cudaDevAttrClockRate, 0));
+  clock_mhz_ = khz / 1000;
+  driver_ = fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
+std::string Device::generation() const {
+  return fmt::format("sm_{}{}", properties_.major, properties_.minor);
+}
+
+std::string Device::built_in_name() const {
+  std::string product = lower(name());
+  std::erase(product, ' ');
+  for (const std::string& candidate : built_in_gpus()) {
+    const Gpu gpu = load_gpu({.arch = candidate});
+    if (gpu.sms == properties_.multiProcessorCount &&
+        gpu.compute_capability == fmt::format("{}.{}", properties_.major, properties_.minor) &&
+        product.find(split(candidate, '-').front()) != std::string::npos) {
+      return candidate;
+    }
+  }
+  return {};
+}
+
+}  // namespace smsim::probe

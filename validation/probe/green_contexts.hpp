@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/sm_set.hpp"
+#include "probe/kernel_cache.hpp"
+
+namespace smsim::probe {
+
+/// A set of SMs that the driver keeps some streams to.
+class GreenContext {
+ public:
+  explicit GreenContext(std::vector<CUdevResource> resources);
+
+  [[nodiscard]] OwnedStream make_stream(int priority) const;
+  /// What it has, in a form that can be split further.
+  [[nodiscard]] CUdevResource resource() const;
+  /// Found by running blocks on all of them.
+  [[nodiscard]] SmSet find_sms(KernelCache& kernels) const;
+
+ private:
+  struct Closer {
+    void operator()(CUgreenCtx context) const;
+  };
+  std::unique_ptr<std::remove_pointer_t<CUgreenCtx>, Closer> context_;
+};
+
+/// One context for each partition. A list of SMs that the driver cannot grant is an InputError that says
+/// which it can.
+std::vector<GreenContext> make_green_contexts(const std::vector<Partition>& partitions, KernelCache& kernels);
+
+}  // namespace smsim::probe

@@ -1,0 +1,61 @@
+#include "probe/kernel_cache.hpp"
+
+#include <array>
+
+#include <fmt/core.h>
+
+namespace smsim::probe {
+namespace {
+
+constexpr int kPortableCluster = 8;
+
+dim3 to_cuda(const Dim3& dim) {
+  return {static_cast<unsigned>(dim.extent[0]), static_cast<unsigned>(dim.extent[1]),
+          static_cast<unsigned>(dim.extent[2])};
+}
+
+}  // namespace
+
+const LoadedKernel& KernelCache::get(const Kernel& kernel) {
+  const BlockShape& shape = kernel.shape;
+  const int opted_in = static_cast<std::size_t>(shape.shared_memory) > device_.properties().sharedMemPerBlock
+                           ? shape.shared_memory
+                           : 0;
+  const std::string key = fmt::format("{} {} {} {}", opted_in, shape.carveout.value_or(kNone),
+                                      shape.cluster > kPortableCluster, kernel_source(kernel, 0));
+  if (const auto found = loaded_.find(key); found != loaded_.end()) return found->second;
+  LoadedKernel code = build(kernel);
+  if (opted_in > 0) code.function.set(cudaFuncAttributeMaxDynamicSharedMemorySize, opted_in);
+  if (shape.carveout) code.function.set(cudaFuncAttributePreferredSharedMemoryCarveout, *shape.carveout);
+  if (shape.cluster > kPortableCluster) code.function.set(cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
+  return loaded_.emplace(key, std::move(code)).first->second;
+}
+
+LoadedKernel KernelCache::build(const Kernel& kernel) {
+  // Spilling would give the kernel local memory, which the driver sets up at launch. So the ballast is the
+  // most that fits.
+  constexpr int kOverhead = 6;
+  for (int ballast = kernel.shape.registers - kOverhead;; ballast -= 2) {
+    Function function = compiler_.load(kernel_source(kernel, ballast), kKernelName);
+    const cudaFuncAttributes got = function.attributes();
+    if (got.localSizeBytes == 0 || ballast <= 1) return {std::move(function), got.numRegs};
+  }
+}
+
+cudaError_t launch(const Kernel& kernel, const LoadedKernel& code, KernelArguments arguments,
+                   cudaStream_t stream) {
+  const dim3 size = to_cuda(kernel.cluster);
+  cudaLaunchAttribute cluster{};
+  cluster.id = cudaLaunchAttributeClusterDimension;
+  cluster.val.clusterDim = {size.x, size.y, size.z};
+  const cudaLaunchConfig_t config{to_cuda(kernel.grid),
+                                  to_cuda(kernel.block),
+                                  static_cast<std::size_t>(kernel.shape.shared_memory),
+                                  stream,
+                                  &cluster,
+                                  kernel.shape.cluster > 1 ? 1U : 0U};
+  std::array<void*, 1> parameters{&arguments};
+  return cudaLaunchKernelExC(&config, code.function.handle(), parameters.data());
+}
+
+}  // namespace smsim::probe

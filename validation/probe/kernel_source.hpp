@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "workload/workload.hpp"
+
+namespace smsim::probe {
+
+// These two are declared again in the generated source.
+struct BlockLog {
+  std::uint64_t start;  ///< %globaltimer
+  std::uint64_t end;    ///< left at 0 if it gave up waiting, or the timer stood still
+  std::uint32_t sm;
+};
+
+struct KernelArguments {
+  BlockLog* log = nullptr;
+  const std::int64_t* durations = nullptr;  ///< in ns, by block; null if all are `duration`
+  std::int64_t duration = 0;
+  std::uint32_t* finished = nullptr;       ///< counts its blocks, if another kernel waits for them
+  const std::uint32_t* awaited = nullptr;  ///< that count of the kernel that it waits for
+  std::int64_t awaited_blocks = 0;
+  float* ballast = nullptr;  ///< always null, which the compiler cannot know
+};
+
+inline constexpr const char* kKernelName = "probe";
+
+/// A kernel that behaves as `kernel` does. It uses at most the registers asked for; `ballast` values are kept
+/// live in a branch that never runs, to bring it up to that number.
+std::string kernel_source(const Kernel& kernel, int ballast);
+
+}  // namespace smsim::probe

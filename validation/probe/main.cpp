@@ -1,0 +1,55 @@
+// The probe's command line.
+#include <fmt/core.h>
+
+#include "base/version.hpp"
+#include "cli/flags.hpp"
+#include "cli/program.hpp"
+#include "probe/record.hpp"
+
+namespace smsim::probe {
+namespace {
+
+CLI::App* add_run(CLI::App& app, RecordFlags& flags) {
+  CLI::App* command =
+      app.add_subcommand("run", "Execute workloads on the GPU, and record where and when each block ran");
+  command->add_option("WORKLOAD", flags.workloads, "The same files that smsim reads")
+      ->required()
+      ->type_name("");
+  command->add_option("--blocks", flags.blocks, "Write each block's SM and times")->type_name("FILE.csv");
+  command->add_option("--out", flags.out, "Write a capture here; for several workloads, one folder each")
+      ->type_name("FOLDER");
+  command->add_option("--repeats", flags.repeats, "Runs in a capture (1)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1000));
+  command->add_option("--arch", flags.load.arch, "The config of this GPU, if none is built in")
+      ->type_name("NAME|FILE");
+  command->add_option("--set", flags.load.settings, "Change a value, as for smsim")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  command->footer(
+      "Example:\n  smsim-probe run workloads/registers.yaml --repeats 2 --out capture && smsim validate "
+      "capture");
+  return command;
+}
+
+int run_command_line(int argc, char** argv) {
+  CLI::App app("Records how a real GPU schedules work, for smsim to be checked against.", "smsim-probe");
+  app.set_version_flag("--version", fmt::format("smsim-probe {}", kVersion));
+  app.require_subcommand(0, 1);
+  RecordFlags record_flags;
+  const CLI::App* run = add_run(app, record_flags);
+  if (!parse_flags(app, argc, argv)) return 0;
+  if (run->parsed()) {
+    record_command(record_flags);
+  } else {
+    throw InputError("name a command\n\n" + app.help());
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace smsim::probe
+
+int main(int argc, char** argv) {
+  return smsim::run_program("smsim-probe", [&] { return smsim::probe::run_command_line(argc, argv); });
+}

@@ -1,0 +1,219 @@
+#include "probe/runner.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "workload/launch_graph.hpp"
+
+namespace smsim::probe {
+namespace {
+
+using std::chrono::nanoseconds;
+
+/// Sleeping is too coarse.
+void spin_until(std::chrono::steady_clock::time_point then) {
+  while (std::chrono::steady_clock::now() < then) {
+  }
+}
+
+}  // namespace
+
+Runner::Runner(const Workload& workload, KernelCache& kernels)
+    : workload_(workload),
+      steps_(workload.ops.size()),
+      log_(static_cast<std::size_t>(workload.total_blocks())),
+      finished_(workload.ops.size()) {
+  prepare_streams(kernels);
+  prepare_kernels(kernels);
+  prepare_orderings();
+  prepare_copies();
+  warm_up();
+}
+
+void Runner::prepare_streams(KernelCache& kernels) {
+  contexts_ = make_green_contexts(workload_.partitions, kernels);
+  for (std::size_t i = 0; i < contexts_.size(); ++i)
+    workload_.partitions[i].sms = contexts_[i].find_sms(kernels).list();
+  for (Stream& stream : workload_.streams) {
+    if (stream.legacy && (stream.priority != 0 || stream.partition != kNone)) {
+      throw InputError(
+          "streams.default: the legacy default stream cannot have a priority or a partition; use a named "
+          "stream");
+    }
+    if (stream.partition != kNone) {
+      streams_.push_back(contexts_[stream.partition].make_stream(stream.priority));
+      stream.non_blocking = true;  // as all streams of a green context are
+      continue;
+    }
+    cudaStream_t handle = nullptr;
+    if (!stream.legacy)
+      check(cudaStreamCreateWithPriority(
+          &handle, stream.non_blocking ? cudaStreamNonBlocking : cudaStreamDefault, stream.priority));
+    streams_.emplace_back(handle);
+  }
+}
+
+void Runner::prepare_kernels(KernelCache& kernels) {
+  BlockLog* log = log_.data();
+  for (const OpId op : workload_.launches()) {
+    const Kernel& kernel = *workload_.kernel_of(op);
+    const BlockTimes& times = kernel.duration;
+    Step& step = steps_[op];
+    step.code = &kernels.get(kernel);
+    if (times.least != times.most) {
+      std::vector<std::int64_t> durations(static_cast<std::size_t>(kernel.grid.count()));
+      for (BlockId block = 0; block < kernel.grid.count(); ++block)
+        durations[block] = times.of(block, workload_.draws_of(op)).ns();
+      step.durations = DeviceArray(durations);
+    }
+    step.arguments = {.log = log, .durations = step.durations.data(), .duration = times.least.ns()};
+    log += kernel.grid.count();
+  }
+  for (const OpId op : workload_.launches())
+    std::get<Kernel>(workload_.calls[workload_.ops[op].call].action).shape.registers =
+        steps_[op].code->registers;
+}
+
+void Runner::prepare_orderings() {
+  const LaunchGraph graph(workload_);
+  for (OpId op = 0; op < workload_.op_count(); ++op) {
+    for (const Dependency& dependency : graph.predecessors(op)) {
+      if (dependency.why != Ordering::kEvent) continue;
+      steps_[op].waits_for.push_back(dependency.before);
+      cudaEvent_t event = nullptr;
+      check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+      steps_[dependency.before].done.reset(event);
+    }
+    if (const OpId target = graph.spins_on(op); target != kNone) {
+      steps_[op].arguments.awaited = steps_[target].arguments.finished = finished_.data() + target;
+      steps_[op].arguments.awaited_blocks = workload_.kernel_of(target)->grid.count();
+    }
+  }
+}
+
+void Runner::prepare_copies() {
+  std::size_t most = 0;
+  for (const Call& call : workload_.calls) {
+    const auto* copy = std::get_if<Copy>(&call.action);
+    if (copy == nullptr) continue;
+    if (copy->duration)
+      throw InputError(call.where,
+                       "the hardware cannot make a copy last a given time; give only its 'bytes'");
+    most = std::max(most, static_cast<std::size_t>(copy->bytes));
+  }
+  if (most == 0) return;
+  on_device_ = DeviceArray<char>(2 * most);
+  void* memory = nullptr;
+  check(cudaMallocHost(&memory, most));
+  on_host_.reset(memory);
+}
+
+// The first launch of a kernel loads it, and the first use of a stream sets it up. Both stall the GPU.
+void Runner::warm_up() {
+  check(cudaDeviceSynchronize());
+  std::vector<bool> done(workload_.calls.size());
+  std::vector<Clock::duration> call_times;
+  for (const OpId op : workload_.launches()) {
+    if (done[workload_.ops[op].call]) continue;
+    done[workload_.ops[op].call] = true;
+    const Call& call = workload_.call_of(op);
+    Kernel brief = *workload_.kernel_of(op);
+    brief.grid = brief.cluster;
+    for (int i = 0; i < 3; ++i) {
+      const Clock::time_point before = Clock::now();
+      const cudaError_t status =
+          launch(brief, *steps_[op].code, {.log = log_.data()}, streams_[call.stream].get());
+      call_times.push_back(Clock::now() - before);
+      if (status != cudaSuccess) {
+        throw InputError(call.where,
+                         fmt::format("this GPU refuses to launch {}: {}", in_quotes(workload_.name_of(op)),
+                                     cudaGetErrorString(status)));
+      }
+    }
+  }
+  synchronize();
+  call_time_ = std::ranges::min(call_times);
+}
+
+HardwareRun Runner::run() {
+  finished_.clear();
+  log_.clear();
+  check(cudaDeviceSynchronize());
+  HardwareRun result{workload_, {}};
+  Clock::time_point zero = Clock::now();
+  for (OpId op = 0; op < workload_.op_count(); ++op) {
+    const std::optional<Time>& at = workload_.ops[op].at;
+    if (at && op > 0) spin_until(zero + nanoseconds(at->ns()) - call_time_);
+    const Clock::time_point before = Clock::now();
+    call(op);
+    // A call that waits is dated by its beginning, as the simulator does it.
+    const auto& action = workload_.call_of(op).action;
+    const Clock::time_point when =
+        std::holds_alternative<Sync>(action) || std::holds_alternative<HostWork>(action) ? before
+                                                                                         : Clock::now();
+    if (op == 0) zero = when - nanoseconds(at.value_or(Time{}).ns());
+    result.workload.ops[op].at = Time::from_ns(nanoseconds(when - zero).count());
+    if (steps_[op].done)
+      check(cudaEventRecord(steps_[op].done.get(), streams_[workload_.call_of(op).stream].get()));
+  }
+  synchronize();
+  result.blocks = collect();
+  return result;
+}
+
+void Runner::call(OpId op) {
+  const Call& call = workload_.call_of(op);
+  const Step& step = steps_[op];
+  cudaStream_t stream = streams_[call.stream].get();
+  for (const OpId before : step.waits_for) check(cudaStreamWaitEvent(stream, steps_[before].done.get()));
+  if (const auto* kernel = std::get_if<Kernel>(&call.action)) {
+    check(launch(*kernel, *step.code, step.arguments, stream));
+  } else if (const auto* transfer = std::get_if<Copy>(&call.action)) {
+    copy(*transfer, stream);
+  } else if (const auto* work = std::get_if<HostWork>(&call.action)) {
+    spin_until(Clock::now() + nanoseconds(work->duration.ns()));
+  } else if (std::get<Sync>(call.action).whole_device) {
+    synchronize();
+  } else {
+    check(cudaStreamSynchronize(stream));
+  }
+}
+
+void Runner::copy(const Copy& copy, cudaStream_t stream) const {
+  void* const to = copy.direction == CopyDirection::kToHost ? on_host_.get() : on_device_.data();
+  const void* const from =
+      copy.direction == CopyDirection::kToDevice ? on_host_.get() : on_device_.data() + copy.bytes;
+  check(cudaMemcpyAsync(to, from, static_cast<std::size_t>(copy.bytes), cudaMemcpyDefault, stream));
+}
+
+void Runner::synchronize() const {
+  for (std::size_t i = 0; i < streams_.size(); ++i) {
+    if (workload_.streams[i].partition != kNone) check(cudaStreamSynchronize(streams_[i].get()));
+  }
+  check(cudaDeviceSynchronize());
+}
+
+Recording Runner::collect() const {
+  const std::vector<BlockLog> log = log_.fetch();
+  const std::uint64_t zero = std::ranges::min(log, {}, &BlockLog::start).start;
+  const auto since_zero = [&](std::uint64_t ns) {
+    return Time::from_ns(static_cast<std::int64_t>(ns - zero));
+  };
+  Recording blocks;
+  for (const OpId op : workload_.launches()) {
+    for (BlockId block = 0; block < workload_.kernel_of(op)->grid.count(); ++block) {
+      const BlockLog& entry = log[blocks.size()];
+      if (entry.end == 0) {
+        throw RunError(fmt::format("block {} of {} gave up waiting: a deadlock, or a timer that stands still",
+                                   block, in_quotes(workload_.name_of(op))));
+      }
+      blocks.push_back({workload_.ops[op].launch, static_cast<SmId>(entry.sm), block, since_zero(entry.start),
+                        since_zero(entry.end)});
+    }
+  }
+  return blocks;
+}
+
+}  // namespace smsim::probe
