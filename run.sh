@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Installs what is missing and builds. Then:
+#   ./run.sh             replays a capture from a real H100
+#   ./run.sh test        runs the tests
+#   ./run.sh benchmark   runs the benchmark
+#   ./run.sh build       stops there
+# Further arguments go to CMake.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+action=${1:-demo}
+case $action in
+  demo | test | benchmark | build) shift || true ;;
+  *) sed -n '2,7s/^# //p' "$0" >&2 && exit 2 ;;
+esac
+
+packages=(g++ cmake ninja-build libboost-graph-dev libyaml-cpp-dev libcli11-dev libfmt-dev nlohmann-json3-dev catch2)
+
+say_what_to_install() {
+  cat >&2 <<'END'
+smsim needs a C++20 compiler (GCC 12 or later), CMake 3.21, Ninja, Boost.Graph, yaml-cpp, CLI11, fmt,
+nlohmann-json and Catch2. Install them, then run this again:
+  Fedora  sudo dnf install gcc-c++ cmake ninja-build boost-devel yaml-cpp-devel cli11-devel fmt-devel json-devel catch-devel
+  Arch    sudo pacman -S gcc cmake ninja boost yaml-cpp cli11 fmt nlohmann-json catch2
+  conda   conda install -c conda-forge cxx-compiler cmake ninja libboost-devel yaml-cpp cli11 fmt nlohmann_json catch2
+END
+  exit 1
+}
+
+if command -v apt-get >/dev/null && [[ -z ${CONDA_PREFIX:-} ]]; then
+  cmake/install-packages.sh "${packages[@]}"
+fi
+command -v cmake >/dev/null && command -v ninja >/dev/null || say_what_to_install
+
+generator=()
+[[ -f build/CMakeCache.txt ]] || generator=(-G Ninja)
+cmake -S . -B build "${generator[@]}" --log-level=WARNING "$@" || say_what_to_install
+# One job for each core, and for each 1.5 GB of memory.
+jobs=$(awk -v cores="$(nproc)" '/^MemTotal/ { n = int($2 / 1500000); print (n < 1 ? 1 : n < cores ? n : cores) }' /proc/meminfo)
+case $action in
+  test) targets=(all smsim-tests) ;;
+  benchmark) targets=(smsim-benchmark) ;;
+  *) targets=(all) ;;
+esac
+cmake --build build --parallel "$jobs" --target "${targets[@]}"
+
+case $action in
+  test) build/smsim-tests ;;
+  benchmark) build/smsim-benchmark ;;
+  demo)
+    capture=validation/captures/random-mixed-1
+    show() { printf '\n$ %s\n' "$*" && "$@"; }
+    show build/smsim run $capture/workload.yaml --state-from $capture/blocks.csv
+    show build/smsim validate $capture
+    ;;
+esac

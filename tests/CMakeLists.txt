@@ -1,0 +1,29 @@
+add_library(smsim_test_support STATIC EXCLUDE_FROM_ALL process.cpp)
+target_include_directories(smsim_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(smsim_test_support PUBLIC smsim_core)
+target_compile_definitions(smsim_test_support PUBLIC SMSIM_PROGRAM="$<TARGET_FILE:smsim>" SMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_executable(smsim-benchmark EXCLUDE_FROM_ALL benchmarks/main.cpp)
+target_link_libraries(smsim-benchmark PRIVATE smsim_test_support)
+add_dependencies(smsim-benchmark smsim)
+
+find_package(Catch2 REQUIRED)
+if(Catch2_VERSION VERSION_LESS 3)
+  add_library(smsim_test_main OBJECT EXCLUDE_FROM_ALL catch_main.cpp)
+  target_link_libraries(smsim_test_main PUBLIC Catch2::Catch2)
+  target_compile_options(smsim_test_main PRIVATE -O0)
+else()
+  add_library(smsim_test_main INTERFACE)
+  target_link_libraries(smsim_test_main INTERFACE Catch2::Catch2WithMain)
+endif()
+
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(smsim-tests EXCLUDE_FROM_ALL support.cpp ${test_sources})
+target_link_libraries(smsim-tests PRIVATE smsim_test_support smsim_test_main nlohmann_json::nlohmann_json)
+add_dependencies(smsim-tests smsim)
+if(CUDAToolkit_FOUND)  # for cuda_occupancy.h, which needs no GPU
+  target_include_directories(smsim-tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+endif()
+# Tests need no speed of their own, and Catch2 is slow to optimise. One file for several also parses it once.
+target_compile_options(smsim-tests PRIVATE -O0)
+set_target_properties(smsim-tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)

@@ -1,0 +1,174 @@
+// The program as users and scripts see it.
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "support.hpp"
+
+namespace smsim::test {
+namespace {
+
+std::string example(const std::string& name) { return fmt::format("{}/workloads/{}.yaml", kSource, name); }
+
+nlohmann::json json_from(std::vector<std::string> arguments) {
+  arguments.emplace_back("--json");
+  const Outcome outcome = smsim(std::move(arguments));
+  INFO(outcome.err);
+  REQUIRE(outcome.status == 0);
+  return nlohmann::json::parse(outcome.out);
+}
+
+}  // namespace
+
+TEST_CASE("each example answers its question") {
+  const std::map<std::string, std::string> answers{
+      {"carveout",
+       "narrow waited 495 us behind wide: it needs a shared-memory carve-out of at least 32 KiB, and the "
+       "busy SMs were set to 8 KiB"},
+      {"channels", "their streams share a channel (the GPU has 8), and step1#1 was stuck at its head"},
+      {"clusters", "it has 128, and at most 120 fit at once"},
+      {"default-stream", "clear is in the legacy default stream, which the other streams wait for"},
+      {"head-of-line", "behind big: big came first and still had blocks to place"},
+      {"held-sms", "the rest of gemm waited 300 us behind all_reduce: it needs 64,512 registers"},
+      {"partitions", "32  0-7, 16-23, 32-39, ..."},
+      {"pipeline", "took 4.20 ms"},
+      {"priority", "behind batch: it needs 32 warp slots on one SM"},
+      {"registers",
+       "b waited 812 us behind a: it needs 36,864 registers on one SM, and at most 4,096 were free."},
+  };
+  for (const auto& file : std::filesystem::directory_iterator(std::string(kSource) + "/workloads")) {
+    if (file.path().extension() != ".yaml") continue;
+    INFO(file.path());
+    REQUIRE(answers.contains(file.path().stem().string()));
+    CHECK_HAS(smsim({"run", file.path().string()}).out, answers.at(file.path().stem().string()));
+  }
+}
+
+TEST_CASE("every suggestion does what it says when given back to --set") {
+  const std::map<std::string, std::string> expected{{"registers", "kernels.a.registers=56"},
+                                                    {"carveout", "kernels.wide.carveout=100"},
+                                                    {"channels", "gpu.dispatch.channels=32"},
+                                                    {"default-stream", "streams.s1.non_blocking=true"},
+                                                    {"head-of-line", "streams.s2.priority=-1"}};
+  for (const auto& [name, setting] : expected) {
+    const auto before = json_from({"run", example(name), "--what-if", "thorough"});
+    std::vector<std::string> settings;
+    for (const auto& suggestion : before["suggestions"]) {
+      settings.push_back(suggestion["set"]);
+      const auto after = json_from({"run", example(name), "--set", settings.back(), "--what-if", "off"});
+      const std::size_t launch = suggestion["kernel"]["launch"];
+      CHECK(after["kernels"][launch]["start_ns"] == suggestion["start_ns"]);
+      CHECK(after["makespan_ns"] == suggestion["makespan_ns"]);
+      CHECK(suggestion["start_ns"] < before["kernels"][launch]["start_ns"]);
+    }
+    CHECK_HAS(join(settings, " "), setting);
+  }
+}
+
+TEST_CASE("run --json has the kernels and their waits") {
+  const auto result = json_from({"run", example("registers")});
+  const auto& b = result["kernels"][1];
+  CHECK((b["name"] == "b" && b["launch"] == 1 && b["device"] == 0 && b["blocks"] == 132 && b["sms"] == 132));
+  CHECK(near(result["makespan_ns"], 1'217'000, 1000));
+  const auto& wait = b["waits"][0];
+  CHECK((wait["cause"] == "resources" && wait["culprit"]["name"] == "a" && wait["resource"] == "registers"));
+  CHECK((wait["needed"] == 36864 && wait["most_free"] == 4096));
+}
+
+TEST_CASE("the same input gives the same bytes") {
+  const TemporaryFolder folder;
+  const auto run = [&] {
+    return smsim({"run", example("partitions"), "--json", "--blocks", folder.path("b.csv")}).out;
+  };
+  const std::string first = run();
+  const std::string blocks = contents_of(folder.path("b.csv"));
+  CHECK(first == run());
+  CHECK((blocks == contents_of(folder.path("b.csv"))));
+  CHECK(blocks.starts_with("kernel,block,sm,start_ns,end_ns,launch,device\n"));
+  CHECK(std::ranges::count(blocks, '\n') == 1 + 4000 + 1024);
+}
+
+TEST_CASE("a failed run leaves an earlier output file as it was, and no other") {
+  TemporaryFolder folder;
+  const std::string blocks = folder.write("b.csv", "precious");
+  const std::string workload = folder.write("w.yaml",
+                                            "arch: v100\nkernels: [{grid: 90000, block: 32, duration: 1us}, "
+                                            "{name: a, grid: 1, block: 32, duration: 1us, spin_until: a}]");
+  const Outcome deadlock = smsim({"run", workload, "--blocks", blocks});
+  CHECK((deadlock.status == 1 && deadlock.out.empty()));
+  CHECK_HAS(deadlock.err, "deadlock");
+  const Outcome too_large = run_process({"sh", "-c", R"(ulimit -f 8; exec "$0" run "$1" --blocks "$2")",
+                                         SMSIM_PROGRAM, example("partitions"), blocks});
+  CHECK(too_large.status == 1);
+  CHECK_HAS(too_large.err, "cannot write");
+  CHECK(smsim({"run", workload, "--blocks", workload}).status == 2);
+  CHECK(smsim({"run", example("registers"), "--blocks", folder.path("missing/b.csv")}).status == 1);
+  CHECK(contents_of(blocks) == "precious");
+  CHECK(folder.list() == std::vector<std::string>{"b.csv", "w.yaml"});
+}
+
+TEST_CASE("bad usage is status 2 and one message") {
+  const std::vector<std::vector<std::string>> cases{{"run"},
+                                                    {"walk"},
+                                                    {"run", "missing.yaml"},
+                                                    {"run", example("registers"), "--frobnicate"},
+                                                    {"run", example("registers"), "--max-file-size", "100"},
+                                                    {"run", example("registers"), "--max-blocks", "263"},
+                                                    {"run", SMSIM_PROGRAM},
+                                                    {"occupancy", "--arch", "v100", "--block", "0"},
+                                                    {"validate", std::string(kSource) + "/workloads"},
+                                                    {"arch", "h300"}};
+  for (const auto& arguments : cases) {
+    const Outcome outcome = smsim(arguments);
+    INFO(join(arguments, " ") << ": " << outcome.err);
+    CHECK((outcome.status == 2 && outcome.out.empty() && std::ranges::count(outcome.err, '\n') == 1));
+  }
+  CHECK(smsim({"run", example("registers"), "--max-blocks", "264"}).status == 0);
+}
+
+TEST_CASE("occupancy gives limits, waves and a reason") {
+  const auto fits = json_from({"occupancy", "--arch", "A100-SXM", "--block", "32x7", "--registers", "92",
+                               "--shared-memory", "4KB", "--grid", "1000"});
+  CHECK((fits["blocks_per_sm"] == 2 && fits["limits"]["warp_slots"] == 9 &&
+         fits["limited_by"][0] == "registers" && fits["waves"] == 5));
+  const auto refused = json_from(
+      {"occupancy", "--arch", "h100-sxm", "--block", "512", "--registers", "156", "--shared-memory", "0"});
+  CHECK(refused["blocks_per_sm"] == 0);
+  CHECK_HAS(refused["reason"], "16,384 over");
+  CHECK_HAS(smsim({"occupancy", "--arch", "a100-sxm", "--block", "224", "--registers", "92"}).out,
+            "registers 80 instead of 92: 3 blocks per SM");
+}
+
+TEST_CASE("arch lists the GPUs, and prints each as a config that loads") {
+  TemporaryFolder folder;
+  const std::string list = smsim({"arch"}).out;
+  for (const char* name :
+       {"h100-sxm", "h200-sxm", "a100-sxm", "v100", "b200", "l40s", "rtx5090", "rtx4090", "rtx3090",
+        "rtx2080ti", "gtx1080", "gtx1070", "jetson-tx2", "tesla-m10", "gtx480", "gtx280"}) {
+    CHECK_HAS(list, name);
+  }
+  const std::string resolved = smsim({"arch", "h200-sxm"}).out;
+  CHECK_HAS(resolved, "warp_slots: 64  # documented");
+  CHECK(smsim({"run", example("partitions"), "--arch", folder.write("copy.yaml", resolved)}).out ==
+        smsim({"run", example("partitions"), "--arch", "h200-sxm"}).out);
+}
+
+TEST_CASE("validate scores a capture, and finds where it diverges") {
+  TemporaryFolder folder;
+  folder.write("c/workload.yaml", "arch: v100\nkernels: [{name: a, grid: 4, block: 32, duration: 100us}]");
+  const std::string header = "kernel,block,sm,start_ns,end_ns\n";
+  folder.write("c/blocks.csv",
+               header + "a,0,0,0,100000\na,1,4,0,100000\na,2,2,0,100000\na,3,7,25000,125000\n");
+  folder.write("c/rerun1.csv",
+               header + "a,0,0,0,100000\na,1,4,0,100000\na,2,2,0,100000\na,3,6,25000,125000\n");
+  const auto result = json_from({"validate", folder.path(), "--step-by-step"});
+  const auto& scores = result["with_state"];
+  CHECK((scores["same_sm"] == 25 && scores["counts"] == 75 && scores["starts"] == 75 &&
+         near(scores["end_error"], 20, 0.1)));
+  CHECK(result["rerun"]["same_sm"] == 75);
+  CHECK((result["step_by_step"]["quiet"]["choices"] == 4 && result["step_by_step"]["quiet"]["right"] == 3));
+  CHECK(result["cases"][0]["first_divergence"]["block"] == 1);
+  CHECK(smsim({"validate", folder.path("c"), "--min-same-sm", "25"}).status == 0);
+  CHECK(smsim({"validate", folder.path("c"), "--min-same-sm", "26"}).status == 1);
+}
+
+}  // namespace smsim::test
