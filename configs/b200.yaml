@@ -6,3 +6,7 @@ layout:
   groups: 8                            # assumed
 copy:
   device_gb_per_s: 3520                # assumed: a read and a write at 88% of 8,000 GB/s
+memory:
+  l2_size: 126MiB                      # documented
+  l2_gb_per_s: 12000                   # assumed
+  dram_gb_per_s: 7200                  # assumed: 90% of the peak

@@ -6,3 +6,7 @@ layout:
   groups: 3                            # documented: GPCs; which SM is in which is assumed
 copy:
   device_gb_per_s: 113                 # assumed: a read and a write at 88% of 256 GB/s
+memory:
+  l2_size: 2MiB                        # documented
+  l2_gb_per_s: 380                     # assumed
+  dram_gb_per_s: 230                   # assumed: 90% of the peak

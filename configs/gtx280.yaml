@@ -6,3 +6,7 @@ layout:
   groups: 1                            # assumed
 copy:
   device_gb_per_s: 62                  # assumed: a read and a write at 88% of 142 GB/s
+memory:
+  l2_size: 0                           # documented
+  l2_gb_per_s: 470                     # assumed
+  dram_gb_per_s: 128                   # assumed: 90% of the peak

@@ -6,3 +6,7 @@ layout:
   groups: 4                            # documented: GPCs; which SM is in which is assumed
 copy:
   device_gb_per_s: 78                  # assumed: a read and a write at 88% of 177 GB/s
+memory:
+  l2_size: 768KiB                      # documented
+  l2_gb_per_s: 270                     # assumed
+  dram_gb_per_s: 159                   # assumed: 90% of the peak

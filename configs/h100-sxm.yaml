@@ -35,9 +35,21 @@ delays:
   legacy_stream: 2400ns                # measured
   kernel_slot: 1200ns                  # measured
   block_release: 225ns                 # measured
+  refill: 603ps                        # measured
   kernel_load: 45ns                    # measured
   cluster_start: 40ns                  # measured
 copy:
   latency: 1us                         # measured
   host_gb_per_s: 47                    # measured: 41 to 53, depending on the host
   device_gb_per_s: 1590                # measured
+warps:
+  policy: oldest_block                 # fitted
+  branch_latency: 10                   # measured
+  barrier_latency: 14                  # measured
+memory:
+  l2_size: 50MiB                       # documented
+  l2_latency: 273                      # measured
+  dram_latency: 677                    # measured
+  l2_gb_per_s: 7500                    # measured
+  dram_gb_per_s: 3050                  # measured: reads and writes mixed
+  write_cost: 2                        # measured

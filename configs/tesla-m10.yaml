@@ -6,3 +6,7 @@ layout:
   groups: 1                            # documented
 copy:
   device_gb_per_s: 37                  # assumed: a read and a write at 88% of 83 GB/s
+memory:
+  l2_size: 2MiB                        # documented
+  l2_gb_per_s: 120                     # assumed
+  dram_gb_per_s: 75                    # assumed: 90% of the peak

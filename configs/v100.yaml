@@ -7,3 +7,7 @@ layout:
 copy:
   engines: 6                           # documented
   device_gb_per_s: 396                 # assumed: a read and a write at 88% of 900 GB/s
+memory:
+  l2_size: 6MiB                        # documented
+  l2_gb_per_s: 2690                    # assumed
+  dram_gb_per_s: 810                   # assumed: 90% of the peak

@@ -10,3 +10,9 @@ launch:
   cluster: 8                           # documented
 copy:
   engines: 2                           # documented
+warps:
+  classes:
+    fp64: {pipe: fp64, latency: 48, unit: fp64, unit_interval: 16}  # documented: two units per SM; the latency is assumed
+    tensor: {pipe: tensor, latency: 33, interval: 16}  # assumed
+memory:
+  l1_size: 128KiB                      # documented

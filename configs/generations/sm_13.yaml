@@ -53,6 +53,7 @@ delays:
   legacy_stream: 2400ns                # assumed, as on the H100
   kernel_slot: 1200ns                  # assumed, as on the H100
   block_release: 225ns                 # assumed, as on the H100
+  refill: 600ps                        # assumed, as on the H100
   kernel_load: 45ns                    # assumed, as on the H100
   cluster_start: 40ns                  # assumed, as on the H100
   warp_launch: 1cycles                 # assumed
@@ -60,3 +61,31 @@ copy:
   engines: 1                           # documented
   latency: 2us                         # assumed
   host_gb_per_s: 6                     # assumed: what PCIe 2.0 delivers
+warps:
+  policy: loose_round_robin            # assumed
+  branch_latency: 24                   # assumed
+  barrier_latency: 30                  # assumed
+  unit_queue: 32                       # assumed
+  operand_queue: 2                     # assumed
+  classes:
+    fp32: {pipe: fma, latency: 24, interval: 4}  # documented
+    fp16: {pipe: fma, latency: 24, interval: 8}  # assumed: as two of fp32
+    integer: {pipe: fma, latency: 24, interval: 4}  # documented
+    multiply: {pipe: fma, latency: 24, interval: 16}  # assumed
+    fp64: {pipe: fp64, latency: 48, interval: 32}  # documented: the interval; the latency is assumed
+    tensor: {pipe: fma, latency: 64, interval: 256}  # assumed: as the multiply-adds that it stands for
+    uniform: {pipe: fma, latency: 24, interval: 4}  # assumed
+    control: {pipe: cbu, latency: 1, interval: 1}  # assumed
+    special: {pipe: xu, latency: 40, interval: 16}  # documented: the interval; the latency is assumed
+    constant: {pipe: adu, latency: 30, interval: 2}  # assumed
+    shared: {pipe: lsu, latency: 38, interval: 2, unit: l1, unit_interval: 2}  # assumed
+    shuffle: {pipe: lsu, latency: 38, interval: 2, unit: l1, unit_interval: 2}  # assumed
+    global: {pipe: lg, latency: 40, interval: 4, unit: l1, unit_interval: 2}  # assumed
+memory:
+  l1_size: 0                           # documented
+  l2_size: 0                           # documented
+  l2_latency: 250                      # assumed
+  dram_latency: 500                    # assumed
+  sm_bytes_per_cycle: 32               # assumed
+  write_cost: 2                        # assumed, as on the H100
+  queue: 1000                          # assumed

@@ -22,3 +22,16 @@ layout:
 dispatch:
   policy: most_room                    # assumed
   resident_kernels: 16                 # documented
+warps:
+  policy: greedy_then_oldest           # assumed
+  branch_latency: 18                   # assumed
+  classes:
+    fp32: {latency: 18, interval: 2}   # assumed
+    fp16: {latency: 18, interval: 4}   # assumed
+    integer: {latency: 18, interval: 2}  # assumed
+    multiply: {latency: 18, interval: 4}  # assumed
+    fp64: {latency: 22, interval: 16}  # assumed: a GeForce's rate
+    tensor: {interval: 128}            # assumed
+    uniform: {latency: 18, interval: 2}  # assumed
+memory:
+  l1_size: 16KiB                       # documented

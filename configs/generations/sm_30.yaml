@@ -14,3 +14,16 @@ launch:
   warp_granule: 4                      # documented
 copy:
   host_gb_per_s: 12                    # assumed: what PCIe 3.0 delivers
+warps:
+  branch_latency: 12                   # assumed
+  classes:
+    fp32: {latency: 9, interval: 1}    # assumed: dual issue is left out
+    fp16: {latency: 9, interval: 2}    # assumed
+    integer: {latency: 9, interval: 1}  # assumed
+    multiply: {latency: 9, interval: 4}  # assumed
+    tensor: {interval: 64}             # assumed
+    uniform: {latency: 9, interval: 1}  # assumed
+    special: {latency: 18, interval: 4}  # assumed
+    shared: {latency: 26, unit_interval: 1}  # assumed
+    shuffle: {latency: 26, unit_interval: 1}  # assumed
+    global: {latency: 35, unit_interval: 1}  # assumed

@@ -5,3 +5,13 @@ sm:
   block_slots: 32                      # documented
   carveout:
     steps: [64KiB]                     # documented
+warps:
+  classes:
+    fp32: {latency: 6}                 # assumed
+    integer: {latency: 6}              # assumed
+    multiply: {latency: 18, interval: 3}  # assumed
+    fp64: {latency: 48, interval: 32}  # documented: the interval; the latency is assumed
+    uniform: {latency: 6}              # assumed
+    global: {latency: 82}              # assumed
+memory:
+  l1_size: 24KiB                       # documented

@@ -9,3 +9,6 @@ layout:
   least_partition: 2                   # documented
 dispatch:
   resident_kernels: 128                # documented
+warps:
+  classes:
+    fp64: {latency: 8, interval: 2}    # documented: the interval; the latency is assumed

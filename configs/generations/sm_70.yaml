@@ -13,3 +13,24 @@ layout:
 dispatch:
   resident_kernels: 128                # documented
   priorities: 6                        # assumed, as on the H100
+warps:
+  policy: oldest_block                 # assumed, as on the H100
+  branch_latency: 10                   # assumed, as on the H100
+  barrier_latency: 14                  # assumed, as on the H100
+  classes:
+    fp32: {latency: 4, interval: 2}    # documented
+    fp16: {pipe: fp16, latency: 6, interval: 2}  # documented
+    integer: {pipe: alu, latency: 4, interval: 2}  # documented
+    multiply: {latency: 4, interval: 2}  # documented
+    fp64: {latency: 8, interval: 4}    # documented
+    tensor: {pipe: tensor, latency: 32, interval: 16}  # assumed: from the peak rate
+    uniform: {pipe: uniform, latency: 4, interval: 1}  # assumed
+    special: {latency: 17, interval: 8}  # documented: the interval; the latency is assumed
+    shared: {latency: 23}              # assumed, as on the H100
+    shuffle: {latency: 23}             # assumed, as on the H100
+    global: {latency: 32}              # assumed, as on the H100
+memory:
+  l1_size: 128KiB                      # documented
+  l2_latency: 200                      # assumed
+  dram_latency: 450                    # assumed
+  sm_bytes_per_cycle: 64               # assumed

@@ -8,3 +8,8 @@ sm:
     steps: [32KiB, 64KiB]              # documented
 launch:
   shared_memory: 64KiB                 # documented
+warps:
+  classes:
+    fp64: {latency: 48, unit: fp64, unit_interval: 16}  # documented: two units per SM; the latency is assumed
+memory:
+  l1_size: 96KiB                       # documented

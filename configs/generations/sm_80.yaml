@@ -15,3 +15,9 @@ layout:
   least_partition: 4                   # documented
 copy:
   host_gb_per_s: 25                    # assumed: what PCIe 4.0 delivers
+warps:
+  classes:
+    tensor: {latency: 25, interval: 8}  # assumed: from the peak rate
+memory:
+  l1_size: 192KiB                      # documented
+  dram_latency: 550                    # assumed

@@ -9,3 +9,10 @@ sm:
     headroom_cap: 64KiB                # assumed
 launch:
   shared_memory: 99KiB                 # documented
+warps:
+  classes:
+    fp32: {interval: 1}                # documented
+    fp64: {latency: 48, unit: fp64, unit_interval: 16}  # documented: two units per SM; the latency is assumed
+    tensor: {latency: 33, interval: 16}  # assumed: from the peak rate
+memory:
+  l1_size: 128KiB                      # documented

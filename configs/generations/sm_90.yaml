@@ -18,3 +18,16 @@ layout:
 copy:
   engines: 3                           # documented
   host_gb_per_s: 50                    # assumed: what PCIe 5.0 delivers
+warps:
+  operand_queue: 1                     # fitted
+  classes:
+    fp32: {latency: 4, interval: 1, operands: 1}  # measured; the operands are fitted
+    integer: {latency: 4, interval: 2, operands: 1}  # measured; the operands are fitted
+    multiply: {pipe: fma_heavy, operands: 1}  # assumed
+    fp64: {pipe: fp64_tensor, latency: 8, interval: 2, operands: 1.5, yields: true}  # measured; the last two are fitted
+    tensor: {pipe: fp64_tensor, latency: 24, interval: 6, operands: 3.5}  # measured; the operands are fitted
+    special: {latency: 17, interval: 8}  # measured
+    shared: {latency: 23, unit_interval: 1}  # measured
+    global: {latency: 33}              # measured
+memory:
+  l1_size: 256KiB                      # documented

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "arch/pipelines.hpp"
 #include "base/ids.hpp"
 #include "base/shape.hpp"
 #include "base/time.hpp"
@@ -89,6 +90,7 @@ struct Delays {
   Time legacy_stream;  ///< the same, into or out of the legacy default stream
   Time kernel_slot;    ///< from a kernel's end to the reuse of its place among the resident kernels
   Time block_release;  ///< from a block's end to the reuse of its resources
+  Time refill;         ///< blocks that replace others start no closer together than this, over the whole GPU
   Time kernel_load;    ///< extra for a kernel's first block on an SM
   Time cluster_start;  ///< extra for the blocks of a cluster
   Time warp_launch;    ///< an SM starts one warp in this time
@@ -114,6 +116,8 @@ struct Gpu {
   Dispatch dispatch;
   Delays delays;
   CopyEngines copy;
+  Pipelines warps;
+  Memory memory;
 };
 
 }  // namespace smsim

@@ -7,11 +7,15 @@
 #include "analysis/recorder.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "cli/program.hpp"
+#include "cli/progress.hpp"
 #include "io/blocks_file.hpp"
 #include "io/value.hpp"
+#include "io/warps_file.hpp"
 #include "io/workload_writer.hpp"
 #include "io/yaml.hpp"
 #include "report/report.hpp"
+#include "study/interference.hpp"
 #include "study/simulate.hpp"
 #include "study/validate.hpp"
 
@@ -44,6 +48,22 @@ DispatcherState state_from(const std::string& path, const Scenario& scenario, co
   return infer_state(scenario, recorded);
 }
 
+/// From "SM:FROM-TO".
+IssueLog issue_log_for(const std::string& text, const Gpu& gpu) {
+  constexpr Cycle kMostRows = 100'000;
+  const std::size_t colon = text.find(':');
+  const std::size_t dash = text.find('-');
+  if (colon == std::string::npos || dash == std::string::npos || dash < colon)
+    throw InputError("--issue-table: expected SM:FROM-TO, such as 0:1000-1020");
+  const auto number = [&](std::size_t from, std::size_t to, std::int64_t least, std::int64_t most) {
+    const Node node = Node::scalar(text.substr(from, to - from));
+    return Value(node, "--issue-table").integer(least, most);
+  };
+  const Cycle from = number(colon + 1, dash, 0, Cycle{1} << 50U);
+  return {static_cast<SmId>(number(0, colon, 0, gpu.sms - 1)), from,
+          number(dash + 1, text.size(), from, from + kMostRows)};
+}
+
 /// "256", "16,16" or "16x16", as a count.
 std::int64_t extent_in(const std::string& flag, std::string text) {
   if (!text.starts_with("0x")) std::ranges::replace(text, 'x', ',');
@@ -64,19 +84,33 @@ std::int64_t extent_in(const std::string& flag, std::string text) {
 
 std::string run_command(const CommonFlags& common, const RunFlags& flags) {
   const Scenario scenario = load_scenario(flags.input, common.load);
+  const auto& [gpu, workload] = scenario;
+  for (const std::string& warning : workload.warnings) warn(warning);
   RunSetup setup{.state = state_from(flags.state_from, scenario, common.load.limits), .exact = flags.exact};
+  for (const std::string& output : {flags.blocks, flags.warps})
+    refuse_to_overwrite(output, {flags.input, flags.state_from, common.load.arch});
+  if (!flags.blocks.empty() && flags.blocks == flags.warps)
+    throw InputError("--blocks and --warps need a file each");
   std::optional<BlocksWriter> blocks;
-  BlockRecorder recorder(scenario.workload, [&](const BlockRecord& record) { blocks->write(record); });
+  std::optional<WarpsWriter> warps;
+  std::optional<IssueLog> issue_log;
+  BlockRecorder recorder(workload, [&](const BlockRecord& record) { blocks->write(record); });
+  if (!flags.issue_table.empty()) setup.issue_log = &issue_log.emplace(issue_log_for(flags.issue_table, gpu));
+  if (!flags.warps.empty()) setup.warp_observer = &warps.emplace(flags.warps, workload);
   if (!flags.blocks.empty()) {
-    refuse_to_overwrite(flags.blocks, {flags.input, flags.state_from, common.load.arch});
-    blocks.emplace(flags.blocks, scenario.workload);
+    blocks.emplace(flags.blocks, workload);
     setup.observers.push_back(&recorder);
   }
+  const Progress progress(workload.total_blocks(), setup);
   const Schedule schedule = simulate(scenario, setup);
   if (blocks) blocks->commit();
+  if (warps) warps->commit();
+  const bool compare = flags.what_if != Effort::kOff;
   return format_as(common,
-                   RunReport{scenario.gpu, scenario.workload, schedule,
-                             find_overlaps(scenario, schedule, setup.state, flags.what_if), common.list_all});
+                   RunReport{gpu, workload, schedule,
+                             find_overlaps(scenario, schedule, setup.state, flags.what_if), common.list_all,
+                             compare ? times_alone(scenario, schedule, flags.exact) : std::map<OpId, Time>{},
+                             setup.issue_log});
 }
 
 std::string occupancy_command(const CommonFlags& common, const OccupancyFlags& flags) {

@@ -22,6 +22,8 @@ struct RunFlags {
   std::string input;
   std::string state_from;
   std::string blocks;
+  std::string warps;
+  std::string issue_table;
   bool exact = false;
   Effort what_if = Effort::kQuick;
 };

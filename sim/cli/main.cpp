@@ -8,6 +8,7 @@
 #include "cli/flags.hpp"
 #include "cli/program.hpp"
 #include "policy/block_policies.hpp"
+#include "policy/warp_policies.hpp"
 
 namespace smsim {
 namespace {
@@ -45,6 +46,7 @@ void add_workload_flags(CLI::App& command, CommonFlags& flags) {
   command.add_flag("--all", flags.list_all, "List everything, not just what fits a screen");
   Limits& limits = flags.load.limits;
   add_limit(command, "--max-file-size", limits.file_size, "Size of a YAML or CSV file", true);
+  add_limit(command, "--max-trace-size", limits.trace_size, "Size of a trace, unpacked", true);
   add_limit(command, "--max-depth", limits.depth, "Nesting of YAML values");
   add_limit(command, "--max-aliased-values", limits.aliased_values, "Values that YAML aliases expand to");
   add_limit(command, "--max-blocks", limits.blocks, "Blocks in a run");
@@ -54,19 +56,26 @@ void add_workload_flags(CLI::App& command, CommonFlags& flags) {
 CLI::App* add_run(CLI::App& app, CommonFlags& common, RunFlags& flags) {
   CLI::App* command =
       app.add_subcommand("run", "Simulate a workload: where and when each kernel runs, and why it waits");
-  command->add_option("INPUT", flags.input, "A workload file")->required()->type_name("");
+  command->add_option("INPUT", flags.input, "A workload, or an Accel-Sim trace")->required()->type_name("");
   add_workload_flags(*command, common);
   command->add_option("--blocks", flags.blocks, "Write each block's SM and times")->type_name("FILE.csv");
+  command->add_option("--warps", flags.warps, "Write each warp's slot and cycles")->type_name("FILE.csv");
+  command->add_option("--issue-table", flags.issue_table, "Show what one SM issues in these cycles")
+      ->type_name("SM:FROM-TO");
   command
       ->add_option("--state-from", flags.state_from,
                    "Infer the dispatcher's state from recorded blocks of the first launch")
       ->type_name("FILE.csv");
   add_choice(*command, "--what-if", flags.what_if, kEffortNames,
              "How hard to look for changes that let kernels overlap (quick)");
-  command->add_flag("--exact", flags.exact, "Take no shortcuts");
-  std::string footer = "Block policies, for --set gpu.dispatch.policy=NAME:\n";
-  for (const BlockPolicyEntry& policy : block_policies())
-    footer += fmt::format("  {:<13}{}\n", policy.name, policy.description);
+  command->add_flag("--exact", flags.exact, "Step through every warp instruction, with no fast-forwarding");
+  std::string footer;
+  const auto list = [&](std::string_view title, const auto& table) {
+    footer += title;
+    for (const auto& policy : table) footer += fmt::format("  {:<22}{}\n", policy.name, policy.description);
+  };
+  list("Block policies, for --set gpu.dispatch.policy=NAME:\n", block_policies());
+  list("\nWarp policies, for --set gpu.warps.policy=NAME:\n", warp_policies());
   command->footer(footer +
                   "\nExample:\n  smsim run workloads/registers.yaml --arch a100-sxm --blocks blocks.csv");
   return command;

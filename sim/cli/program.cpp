@@ -5,6 +5,8 @@
 #include <new>
 #include <system_error>
 
+#include <fmt/core.h>
+
 #include "base/error.hpp"
 #include "io/files.hpp"
 
@@ -15,6 +17,8 @@ void print(std::string_view text) {
     throw RunError("cannot write to standard output: " + std::generic_category().message(errno));
   }
 }
+
+void warn(std::string_view message) { fmt::print(stderr, "warning: {}\n", message); }
 
 int run_program(std::string_view name, const std::function<int()>& work) noexcept {
   const auto complain = [&](std::string_view message, int status) {

@@ -100,25 +100,30 @@ Recording read_blocks(const std::filesystem::path& path, const Workload& workloa
   return recording;
 }
 
-BlocksWriter::BlocksWriter(const std::filesystem::path& path, const Workload& workload)
-    : file_(path), buffer_("kernel,block,sm,start_ns,end_ns,launch,device\n") {
-  for (const OpId op : workload.launches()) names_.push_back(csv_text(workload.name_of(op)));
+KernelRows::KernelRows(const std::filesystem::path& path, const Workload& workload, std::string_view columns)
+    : file_(path), buffer_(fmt::format("kernel,{},launch,device\n", columns)) {
+  for (const OpId op : workload.launches())
+    around_.emplace_back(csv_text(workload.name_of(op)) + ",", fmt::format(",{},0\n", around_.size()));
 }
 
-void BlocksWriter::write(const BlockRecord& record) {
+void KernelRows::write(int launch, std::string_view cells) {
   constexpr std::size_t kFlushAt = 1U << 16U;
-  std::array<char, 128> numbers{};
-  char* const end = fmt::format_to(numbers.data(), FMT_COMPILE(",{},{},{},{},{},0\n"), record.block,
-                                   record.sm, record.start.ns(), record.end.ns(), record.launch);
-  buffer_.append(names_[record.launch]).append(numbers.data(), end);
+  buffer_.append(around_[launch].first).append(cells).append(around_[launch].second);
   if (buffer_.size() < kFlushAt) return;
   file_.write(buffer_);
   buffer_.clear();
 }
 
-void BlocksWriter::commit() {
+void KernelRows::commit() {
   file_.write(buffer_);
   file_.commit();
+}
+
+void BlocksWriter::write(const BlockRecord& record) {
+  std::array<char, 96> cells{};
+  char* const end = fmt::format_to(cells.data(), FMT_COMPILE("{},{},{},{}"), record.block, record.sm,
+                                   record.start.ns(), record.end.ns());
+  rows_.write(record.launch, {cells.data(), end});
 }
 
 }  // namespace smsim

@@ -19,18 +19,31 @@ enum class Coverage : std::uint8_t { kEveryBlock, kAnyBlocks };
 Recording read_blocks(const std::filesystem::path& path, const Workload& workload, const Gpu& gpu,
                       const Limits& limits, Coverage coverage);
 
-/// Writes rows as they come, so that its memory does not grow with them.
-class BlocksWriter {
+/// A CSV file with a kernel's name before each row and its launch after. Rows are written as they come, so
+/// its memory does not grow with them.
+class KernelRows {
  public:
-  BlocksWriter(const std::filesystem::path& path, const Workload& workload);
+  KernelRows(const std::filesystem::path& path, const Workload& workload, std::string_view columns);
 
-  void write(const BlockRecord& record);
+  void write(int launch, std::string_view cells);
   void commit();
 
  private:
   OutputFile file_;
-  std::vector<std::string> names_;  // by launch, as cells
+  std::vector<std::pair<std::string, std::string>> around_;  // by launch
   std::string buffer_;
+};
+
+class BlocksWriter {
+ public:
+  BlocksWriter(const std::filesystem::path& path, const Workload& workload)
+      : rows_(path, workload, "block,sm,start_ns,end_ns") {}
+
+  void write(const BlockRecord& record);
+  void commit() { rows_.commit(); }
+
+ private:
+  KernelRows rows_;
 };
 
 }  // namespace smsim

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "io/layout_reader.hpp"
+#include "io/pipelines_reader.hpp"
 #include "io/value.hpp"
 
 namespace smsim {
@@ -47,7 +48,7 @@ SmLimits read_sm(const Value& map) {
     return value;
   };
   sm.block_slots = fields["block_slots"].count(1, 256);
-  sm.warp_slots = divisible("warp_slots", 256);
+  sm.warp_slots = divisible("warp_slots", 64 * sm.subpartitions);
   sm.registers = divisible("registers", 1 << 20);
   sm.register_granule = fields["register_granule"].count(1, 1 << 16);
   sm.registers_per_block = fields["registers_per_block"].boolean();
@@ -107,8 +108,9 @@ Dispatch read_dispatch(const Value& map, double clock_mhz) {
 }
 
 Delays read_delays(const Value& map, double clock_mhz) {
-  const Fields fields(map, {"launch_call", "host_wakeup", "stream_order", "event", "legacy_stream",
-                            "kernel_slot", "block_release", "kernel_load", "cluster_start", "warp_launch"});
+  const Fields fields(map,
+                      {"launch_call", "host_wakeup", "stream_order", "event", "legacy_stream", "kernel_slot",
+                       "block_release", "refill", "kernel_load", "cluster_start", "warp_launch"});
   const auto delay = [&](std::string_view key) { return read_delay(fields[key], clock_mhz); };
   return {.launch_call = delay("launch_call"),
           .host_wakeup = delay("host_wakeup"),
@@ -117,6 +119,7 @@ Delays read_delays(const Value& map, double clock_mhz) {
           .legacy_stream = delay("legacy_stream"),
           .kernel_slot = delay("kernel_slot"),
           .block_release = delay("block_release"),
+          .refill = delay("refill"),
           .kernel_load = delay("kernel_load"),
           .cluster_start = delay("cluster_start"),
           .warp_launch = delay("warp_launch")};
@@ -133,13 +136,13 @@ CopyEngines read_copy(const Value& map, double clock_mhz) {
 }  // namespace
 
 Gpu read_gpu(const Node& document) {
-  const Fields fields(Value(document),
-                      {"version", "name", "title", "compute_capability", "checked_on_hardware", "sms",
-                       "clock_mhz", "sm", "launch", "layout", "dispatch", "delays", "copy"});
+  const Fields fields(Value(document), {"version", "name", "title", "compute_capability",
+                                        "checked_on_hardware", "sms", "clock_mhz", "sm", "launch", "layout",
+                                        "dispatch", "delays", "copy", "warps", "memory"});
   Gpu gpu;
   gpu.name = fields["name"].text();
   gpu.title = fields.find("title").value_or(fields["name"]).text();
-  gpu.compute_capability = fields["compute_capability"].text();
+  gpu.compute_capability = fmt::format("{:.1f}", fields["compute_capability"].real(1, 99));
   if (const auto checked = fields.find("checked_on_hardware")) gpu.checked_on_hardware = checked->boolean();
   gpu.sms = fields["sms"].count(1, SmSet::kCapacity);
   gpu.clock_mhz = fields["clock_mhz"].real(1, 100'000);
@@ -149,6 +152,8 @@ Gpu read_gpu(const Node& document) {
   gpu.dispatch = read_dispatch(fields["dispatch"], gpu.clock_mhz);
   gpu.delays = read_delays(fields["delays"], gpu.clock_mhz);
   gpu.copy = read_copy(fields["copy"], gpu.clock_mhz);
+  gpu.warps = read_pipelines(fields["warps"]);
+  gpu.memory = read_memory(fields["memory"]);
   return gpu;
 }
 

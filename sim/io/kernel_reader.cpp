@@ -6,6 +6,7 @@
 
 #include "arch/occupancy.hpp"
 #include "base/text.hpp"
+#include "io/program_reader.hpp"
 
 namespace smsim {
 namespace {
@@ -47,10 +48,11 @@ int size_of(const Dim3& dim) { return static_cast<int>(std::min<std::int64_t>(di
 
 std::vector<std::string_view> kernel_keys() {
   return {"grid",     "block",   "registers", "shared_memory", "carveout",
-          "barriers", "cluster", "duration",  "spin_until"};
+          "barriers", "cluster", "duration",  "program",       "spin_until"};
 }
 
-Kernel read_kernel(const Fields& fields, const Gpu& gpu) {
+Kernel read_kernel(const Fields& fields, const std::filesystem::path& folder, const Gpu& gpu,
+                   const Limits& limits, std::vector<std::string>& warnings) {
   const auto check = [&](const std::optional<Refusal>& refusal) {
     if (refusal)
       fields.place_of(refusal->key)
@@ -70,7 +72,17 @@ Kernel read_kernel(const Fields& fields, const Gpu& gpu) {
   if (const auto value = fields.find("cluster")) kernel.cluster = read_cluster(*value, kernel.grid);
   shape.cluster = size_of(kernel.cluster);
   check(refusal_of(gpu, shape));
-  if (!fields.find("duration")) fields.map().fail("a kernel needs a duration, such as 'duration: 50us'");
+  if (const auto program = fields.find("program")) {
+    for (const char* key : {"duration", "spin_until"}) {
+      if (const auto value = fields.find(key))
+        value->fail("a kernel with a program gets its time from that; remove one of the two");
+    }
+    kernel.program =
+        std::make_shared<const Program>(read_program(*program, {gpu, kernel, folder, limits, warnings}));
+    return kernel;
+  }
+  if (!fields.find("duration"))
+    fields.map().fail("a kernel needs a 'duration', such as 50us, or a 'program'");
   kernel.duration = read_duration(fields["duration"], kernel.grid.count(), gpu.clock_mhz);
   if (const auto value = fields.find("spin_until")) kernel.spin_until = value->text();
   return kernel;

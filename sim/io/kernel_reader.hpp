@@ -1,9 +1,11 @@
 #pragma once
 
+#include <filesystem>
 #include <string_view>
 #include <vector>
 
 #include "arch/gpu.hpp"
+#include "io/limits.hpp"
 #include "io/value.hpp"
 #include "workload/workload.hpp"
 
@@ -13,6 +15,7 @@ namespace smsim {
 std::vector<std::string_view> kernel_keys();
 
 /// Reads those keys, and refuses a kernel that the GPU cannot launch.
-Kernel read_kernel(const Fields& fields, const Gpu& gpu);
+Kernel read_kernel(const Fields& fields, const std::filesystem::path& folder, const Gpu& gpu,
+                   const Limits& limits, std::vector<std::string>& warnings);
 
 }  // namespace smsim

@@ -8,6 +8,7 @@ namespace smsim {
 /// Each has a flag of the same name: --max-file-size and so on.
 struct Limits {
   std::int64_t file_size = std::int64_t{64} << 20U;
+  std::int64_t trace_size = std::int64_t{4} << 30U;  ///< unpacked
   std::int64_t depth = 64;
   std::int64_t aliased_values = 1'000'000;  ///< copied by YAML aliases
   std::int64_t blocks = 1'000'000'000;

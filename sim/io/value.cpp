@@ -77,7 +77,7 @@ Dim3 Value::dim3() const {
   return result;
 }
 
-std::vector<int> Value::sm_list(int sms) const {
+std::vector<int> Value::index_list(int count, std::string_view among) const {
   std::vector<int> result;
   SmSet seen;
   for (const Value& item : items()) {
@@ -86,12 +86,11 @@ std::vector<int> Value::sm_list(int sms) const {
       const std::int64_t from = parse_integer(written.substr(0, dash));
       return std::pair(from, dash == std::string_view::npos ? from : parse_integer(written.substr(dash + 1)));
     });
-    if (first < 0 || last < first || last >= sms) {
-      item.fail(
-          fmt::format("{} is not among this GPU's SMs, which are 0-{}", in_quotes(item.text()), sms - 1));
+    if (first < 0 || last < first || last >= count) {
+      item.fail(fmt::format("{} is not among {}, which are 0-{}", in_quotes(item.text()), among, count - 1));
     }
     for (auto sm = static_cast<int>(first); sm <= last; ++sm) {
-      if (seen.contains(sm)) item.fail(fmt::format("SM {} is listed twice", sm));
+      if (seen.contains(sm)) item.fail(fmt::format("{} is listed twice", sm));
       seen.insert(sm);
       result.push_back(sm);
     }

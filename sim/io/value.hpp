@@ -37,8 +37,9 @@ class Value {
   [[nodiscard]] Time time(double clock_mhz) const;
   /// A number, or a list of up to three.
   [[nodiscard]] Dim3 dim3() const;
-  /// SM numbers below `sms`, without repeats. An item may be a range, such as 0-15.
-  [[nodiscard]] std::vector<int> sm_list(int sms) const;
+  /// Numbers below `count`, without repeats. An item may be a range, such as 0-15.
+  [[nodiscard]] std::vector<int> index_list(int count, std::string_view among) const;
+  [[nodiscard]] std::vector<int> sm_list(int sms) const { return index_list(sms, "this GPU's SMs"); }
   /// The position of the text among `names`. Case, and dashes for underscores, do not matter.
   [[nodiscard]] std::size_t one_of(std::initializer_list<std::string_view> names) const;
   template <class Enum>

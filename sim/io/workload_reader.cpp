@@ -34,7 +34,8 @@ std::vector<std::string_view> with_call_keys(std::vector<std::string_view> keys)
 
 class WorkloadReader {
  public:
-  WorkloadReader(const Gpu& gpu, const Limits& limits) : gpu_(gpu), limits_(limits) {}
+  WorkloadReader(const std::filesystem::path& folder, const Gpu& gpu, const Limits& limits)
+      : folder_(folder), gpu_(gpu), limits_(limits) {}
 
   Workload read(const Node& document) {
     const Fields fields = outline_of(document);
@@ -147,7 +148,7 @@ class WorkloadReader {
   }
 
   void add_kernel(const Fields& fields) {
-    Kernel kernel = read_kernel(fields, gpu_);
+    Kernel kernel = read_kernel(fields, folder_, gpu_, limits_, workload_.warnings);
     add_blocks(fields["grid"], kernel.grid.count(), 1);
     if (kernel.shape.cluster > 1) clusters_.emplace_back(workload_.calls.size(), fields["cluster"]);
     if (const auto name = fields.find("spin_until"))
@@ -256,6 +257,7 @@ class WorkloadReader {
                            cluster, where));
   }
 
+  const std::filesystem::path& folder_;
   const Gpu& gpu_;
   const Limits& limits_;
   Workload workload_;
@@ -270,8 +272,9 @@ class WorkloadReader {
 
 void check_workload_outline(const Node& document) { outline_of(document); }
 
-Workload read_workload(const Node& document, const Gpu& gpu, const Limits& limits) {
-  return WorkloadReader(gpu, limits).read(document);
+Workload read_workload(const Node& document, const std::filesystem::path& folder, const Gpu& gpu,
+                       const Limits& limits) {
+  return WorkloadReader(folder, gpu, limits).read(document);
 }
 
 }  // namespace smsim

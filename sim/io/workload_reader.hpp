@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "arch/gpu.hpp"
 #include "io/limits.hpp"
 #include "io/node.hpp"
@@ -13,6 +15,7 @@ inline constexpr int kWorkloadVersion = 1;
 void check_workload_outline(const Node& document);
 
 /// Reads a workload for this GPU, unrolling its repeats. Everything in the result can run on the GPU.
-Workload read_workload(const Node& document, const Gpu& gpu, const Limits& limits);
+Workload read_workload(const Node& document, const std::filesystem::path& folder, const Gpu& gpu,
+                       const Limits& limits);
 
 }  // namespace smsim

@@ -4,6 +4,7 @@
 
 #include "base/units.hpp"
 #include "io/workload_reader.hpp"
+#include "io/yaml.hpp"
 
 namespace smsim {
 namespace {
@@ -41,7 +42,11 @@ void describe(Node& entry, const Kernel& kernel) {
   if (shape.barriers != BlockShape{}.barriers) entry.put("barriers", number(shape.barriers));
   if (shape.cluster > 1) entry.put("cluster", extent(kernel.cluster));
   if (!kernel.spin_until.empty()) entry.put("spin_until", Node::scalar(kernel.spin_until));
-  entry.put("duration", duration(kernel.duration));
+  if (kernel.program) {
+    entry.put("program", parse_yaml(kernel.program->source, {}, {}));
+  } else {
+    entry.put("duration", duration(kernel.duration));
+  }
 }
 
 void describe(Node& entry, const Copy& copy) {

@@ -208,7 +208,11 @@ Node parse_yaml(const std::string& text, const Location& origin, const Limits& l
         throw InputError(origin.at_line(0), "this is not valid YAML: a stray comma or bracket");
     }
   } catch (const YAML::Exception& error) {
-    throw InputError(builder.at(error.mark), "this is not valid YAML: " + printable(error.msg));
+    std::string hint;
+    if (text.find("\u00a0") != std::string::npos)
+      hint = "; the file has no-break spaces, which YAML does not take for spaces";
+    if (text.starts_with("```")) hint = "; remove the ``` lines";
+    throw InputError(builder.at(error.mark), "this is not valid YAML: " + printable(error.msg) + hint);
   }
   Node root = builder.take();
   if (!root.where.file) root.where = origin;

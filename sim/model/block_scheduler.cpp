@@ -35,6 +35,11 @@ Time BlockScheduler::advance(Time until, std::vector<OpId>& finished) {
   return now_;
 }
 
+void BlockScheduler::end_at(int handle, Time end, Time now) {
+  now_ = now;
+  set_end(handle, end);
+}
+
 // Nearly all of a long run: one block ends, the dispatcher is free, and a kernel in mid-flight gets that one
 // SM. There is nothing to choose or deal, so this does just what step() would, in a third of the time.
 inline bool BlockScheduler::refill() {
@@ -43,7 +48,7 @@ inline bool BlockScheduler::refill() {
   ResidentBlock& block = blocks_[handle];
   const SmId sm = block.run.sm;
   Grid* const owner = ports_[sm].owner;
-  if (owner == nullptr || owner->footprint.cluster > 1 || owner->spins_on != kNone || !owner->started() ||
+  if (owner == nullptr || owner->footprint.cluster > 1 || !owner->knows_block_ends() || !owner->started() ||
       owner->blocks_left <= gpu_.sm.block_slots || block.grid->resident_blocks == 1 ||
       !timers_.next_is_alone()) {
     return false;
@@ -59,6 +64,7 @@ inline bool BlockScheduler::refill() {
     release(handle);
     room = sms_[sm].room(owner->footprint);
     if (room == 0) {
+      --refills_due_;
       timers_.cancel(handle);  // otherwise the next block takes over the handle, and moves its timer
       return true;
     }
@@ -88,6 +94,7 @@ void BlockScheduler::step(std::vector<OpId>& finished) {
   if (reasons_changed_) explain_stuck_kernels();
   for (const SmId sm : changed_) ports_[sm].changed = false;
   changed_.clear();
+  refills_due_ = 0;
 }
 
 Grid& BlockScheduler::release(int handle) {
@@ -101,6 +108,7 @@ Grid& BlockScheduler::release(int handle) {
 inline void BlockScheduler::note_end(const ResidentBlock& block) {
   block.grid->record.end = std::max(block.grid->record.end, block.run.end);
   --block.grid->resident_blocks;
+  ++refills_due_;
   for (BlockObserver* observer : observers_) observer->block_ended(block.run);
 }
 
@@ -112,6 +120,7 @@ void BlockScheduler::end_block(int handle, std::vector<OpId>& finished) {
     changed_.push_back(sm);
     request_dispatch();
   }
+  if (ports_[sm].owner == nullptr) --refills_due_;
   if (grid.resident_blocks == 0 && grid.blocks_left == 0) {
     finished.push_back(grid.op);
     finish(grid);
@@ -207,7 +216,8 @@ void BlockScheduler::start_block(Grid& grid, SmId sm, Time sent) {
   blocks_[handle] = {&grid,
                      {.op = grid.op,
                       .sm = sm,
-                      .holding = sms_[sm].take(grid.footprint, first_here && grid.found_idle.contains(sm))}};
+                      .holding = sms_[sm].take(grid.footprint, first_here && grid.found_idle.contains(sm)),
+                      .handle = handle}};
   set_times(handle, grid, sm, sent + delay);
   for (BlockObserver* observer : observers_) observer->block_started(blocks_[handle].run);
 }
@@ -218,18 +228,23 @@ void BlockScheduler::start_block(Grid& grid, SmId sm, Time sent) {
   BlockRun& run = blocks_[handle].run;
   run.block = grid.blocks - grid.blocks_left--;
   ++grid.resident_blocks;
+  if (refills_due_ > 0) {
+    --refills_due_;
+    sent = std::max(sent, next_refill_);
+    next_refill_ = sent + gpu_.delays.refill;
+  }
   run.start = std::max(sent + port.distance, port.launches_until);
   run.end = run.start + grid.kernel.duration.of(run.block, grid.draws);
   port.launches_until = run.start + (gpu_.delays.warp_launch * grid.footprint.warps.amount());
   grid.record.start = std::min(grid.record.start, run.start);
-  if (grid.spins_on == kNone) set_end(handle, run.end);
+  if (grid.knows_block_ends()) set_end(handle, run.end);
 }
 
 [[gnu::always_inline]] inline void BlockScheduler::set_end(int handle, Time end) {
   check_in_range(end);
   BlockRun& run = blocks_[handle].run;
   run.end = end;
-  timers_.set(handle, end + gpu_.delays.block_release + ports_[run.sm].distance);
+  timers_.set(handle, std::max(now_, end + gpu_.delays.block_release + ports_[run.sm].distance));
 }
 
 }  // namespace smsim

@@ -28,6 +28,8 @@ class BlockScheduler {
   [[nodiscard]] Time next_time() const { return std::min({timers_.next_time(), dispatch_at_, admit_at_}); }
   /// Does all that is due before `until`, but stops once kernels finish, and appends those. Returns the time.
   Time advance(Time until, std::vector<OpId>& finished);
+  /// The end of a block with a program, which is found as it runs. The time is `now`.
+  void end_at(int handle, Time end, Time now);
 
   void close_waits() { grids_.close_waits(); }
 
@@ -71,6 +73,8 @@ class BlockScheduler {
   bool reasons_changed_ = false;
   Time now_;
   Time busy_until_;
+  Time next_refill_;
+  int refills_due_ = 0;  // blocks that have ended since the last dispatch
   Time dispatch_at_ = Time::never();
   Time admit_at_ = Time::never();
 };

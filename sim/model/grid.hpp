@@ -22,6 +22,7 @@ class Grid {
   Grid(const Gpu& gpu, const Workload& workload, OpId launch_op, OpRecord& op_record);
 
   [[nodiscard]] bool started() const { return blocks_left < blocks; }
+  [[nodiscard]] bool knows_block_ends() const { return spins_on == kNone && !kernel.program; }
 
   /// From `now` on it waits for this reason, until the next call.
   void begin_wait(Time now, Cause cause, OpId culprit, std::optional<Shortage> shortage = {});

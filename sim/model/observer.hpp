@@ -15,6 +15,7 @@ struct BlockRun {
   Time start{};
   Time end{};  ///< final only once the block has ended
   Holding holding{};
+  int handle = 0;  ///< its number among the resident blocks
 };
 
 /// Hears of every block. The core keeps no block after its end and prints nothing, so this is the way to

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "base/sm_set.hpp"
 #include "base/time.hpp"
 #include "model/sm.hpp"
+#include "warp/warp_stats.hpp"
 
 // What a run found, as plain data. Its size follows the operations, not the blocks.
 namespace smsim {
@@ -44,7 +46,8 @@ struct OpRecord {
   Time end;
   bool finished = false;
   SmSet sms;
-  std::vector<Wait> waits;  ///< in order of time, without overlap
+  std::vector<Wait> waits;           ///< in order of time, without overlap
+  std::shared_ptr<WarpStats> warps;  ///< if it is a kernel with a program
 };
 
 /// Indexed by OpId.

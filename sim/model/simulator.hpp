@@ -4,12 +4,18 @@
 #include "model/block_policy.hpp"
 #include "model/run_setup.hpp"
 #include "model/schedule.hpp"
+#include "warp/warp_policy.hpp"
 #include "workload/workload.hpp"
 
 namespace smsim {
 
+struct Policies {
+  BlockPolicy& blocks;
+  const WarpPolicy& warps;
+};
+
 /// Runs until nothing more can happen. If that leaves operations unfinished, they are in a deadlock, and the
 /// last wait of each one that is waiting lasts until Time::never().
-Schedule run_model(const Gpu& gpu, const Workload& workload, BlockPolicy& policy, const RunSetup& setup);
+Schedule run_model(const Gpu& gpu, const Workload& workload, const Policies& policies, RunSetup setup);
 
 }  // namespace smsim

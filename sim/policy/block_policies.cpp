@@ -3,11 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/core.h>
-
-#include "base/error.hpp"
-#include "base/text.hpp"
-
 namespace smsim {
 namespace {
 
@@ -44,28 +39,15 @@ class FirstFit : public BlockPolicy {
   }
 };
 
-template <class Policy>
-std::unique_ptr<BlockPolicy> make() {
-  return std::make_unique<Policy>();
-}
-
-constexpr std::array<BlockPolicyEntry, 3> kPolicies{{
-    {"most_room", "the SMs with room for the most further blocks, as NVIDIA's hardware does", make<MostRoom>},
-    {"round_robin", "the next SM with room after the one chosen last", make<RoundRobin>},
-    {"first_fit", "the lowest-numbered SM with room", make<FirstFit>},
-}};
+constexpr std::array kBlockPolicies{
+    BlockPolicyEntry::of<MostRoom>(
+        "most_room", "the SMs with room for the most further blocks, as NVIDIA's hardware does"),
+    BlockPolicyEntry::of<RoundRobin>("round_robin", "the next SM with room after the one chosen last"),
+    BlockPolicyEntry::of<FirstFit>("first_fit", "the lowest-numbered SM with room"),
+};
 
 }  // namespace
 
-std::span<const BlockPolicyEntry> block_policies() { return kPolicies; }
-
-std::unique_ptr<BlockPolicy> make_block_policy(std::string_view name) {
-  std::vector<std::string> known;
-  for (const BlockPolicyEntry& entry : kPolicies) {
-    if (entry.name == as_key(name)) return entry.make();
-    known.emplace_back(entry.name);
-  }
-  throw InputError(fmt::format("unknown block policy {}: {}", in_quotes(name), suggest(name, known)));
-}
+std::span<const BlockPolicyEntry> block_policies() { return kBlockPolicies; }
 
 }  // namespace smsim

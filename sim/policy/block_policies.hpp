@@ -1,23 +1,16 @@
 #pragma once
 
-#include <memory>
-#include <span>
-#include <string_view>
-
 #include "model/block_policy.hpp"
+#include "policy/table.hpp"
 
 namespace smsim {
 
-struct BlockPolicyEntry {
-  std::string_view name;
-  std::string_view description;
-  std::unique_ptr<BlockPolicy> (*make)();
-};
+using BlockPolicyEntry = PolicyEntry<BlockPolicy>;
 
-/// The one table behind --help, error messages and the conformance test.
 std::span<const BlockPolicyEntry> block_policies();
 
-/// Throws an InputError that lists the names.
-std::unique_ptr<BlockPolicy> make_block_policy(std::string_view name);
+inline std::unique_ptr<BlockPolicy> make_block_policy(std::string_view name) {
+  return make_policy(block_policies(), name);
+}
 
 }  // namespace smsim

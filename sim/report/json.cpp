@@ -1,8 +1,10 @@
 #include <nlohmann/json.hpp>
 
+#include "analysis/warp_profile.hpp"
 #include "arch/carveout.hpp"
 #include "arch/occupancy.hpp"
 #include "arch/waves.hpp"
+#include "base/text.hpp"
 #include "base/version.hpp"
 #include "report/report.hpp"
 #include "report/sentences.hpp"
@@ -39,6 +41,52 @@ Json waits_of(const RunReport& report, const Explainer& explainer, OpId op) {
     waits.push_back(std::move(entry));
   }
   return waits;
+}
+
+Json uses_of(const std::vector<Use>& uses) {
+  Json shares = Json::object();
+  for (const Use& use : uses) shares[as_key(use.name)] = use.share;
+  return shares;
+}
+
+Json whole_number(double count) {
+  return count < 9e18 ? Json(static_cast<std::int64_t>(count)) : Json(count);
+}
+
+Json warp_figures(const WarpProfile::Part& part) {
+  Json stalls;
+  for (std::size_t reason = 0; reason < kStallNames.size(); ++reason)
+    stalls[std::string(kStallNames[reason])] = part.stalls.cycles[reason];
+  return {{"instructions", whole_number(part.instructions)},
+          {"ipc", part.ipc},
+          {"pipes", uses_of(part.pipes)},
+          {"warp_cycles", part.warp_cycles},
+          {"stalls", std::move(stalls)}};
+}
+
+Json warps_of(const WarpProfile& profile, const WarpStats& stats) {
+  Json warps = warp_figures(profile.total);
+  warps.update({{"active_lanes", profile.active_lanes},
+                {"shared", uses_of(profile.shared)},
+                {"sm_cycles", stats.sm_cycles},
+                {"shared_cycles", stats.shared_cycles},
+                {"co_issue_cycles", stats.co_issue_cycles},
+                {"verdict", profile.verdict}});
+  for (const WarpProfile::Part& part : profile.subpartitions)
+    warps["subpartitions"].push_back(warp_figures(part));
+  return warps;
+}
+
+Json issues_of(const IssueLog& log, const Workload& workload) {
+  Json issues = Json::array();
+  for (const Issue& issue : log.issues) {
+    issues.push_back({{"cycle", issue.cycle},
+                      {"subpartition", issue.subpartition},
+                      {"kernel", op_reference(workload, issue.op)},
+                      {"slot", issue.slot},
+                      {"op", issue.instruction->name}});
+  }
+  return issues;
 }
 
 Json figures_of(const Agreement& agreement) {
@@ -78,6 +126,7 @@ std::string to_json(const RunReport& report) {
   const Explainer explainer(report.gpu, workload);
   Json kernels = Json::array();
   Json copies = Json::array();
+  double instructions = 0;
   for (OpId op = 0; op < workload.op_count(); ++op) {
     const Kernel* kernel = workload.kernel_of(op);
     if (kernel == nullptr && !std::holds_alternative<Copy>(workload.call_of(op).action)) continue;
@@ -90,6 +139,15 @@ std::string to_json(const RunReport& report) {
     if (kernel != nullptr) entry.update({{"blocks", kernel->grid.count()}, {"sms", record.sms.size()}});
     entry["waited_ns"] = wait_before_start(record).ns();
     entry["waits"] = waits_of(report, explainer, op);
+    if (record.warps) {
+      const WarpProfile profile = profile_of(report.gpu, record);
+      entry["warps"] = warps_of(profile, *record.warps);
+      instructions += profile.body_instructions;
+    }
+    if (const auto alone = report.alone.find(op); alone != report.alone.end()) {
+      entry.update(
+          {{"alone_ns", alone->second.ns()}, {"slowdown", (record.end - record.start) / alone->second}});
+    }
     (kernel != nullptr ? kernels : copies).push_back(std::move(entry));
   }
   Json suggestions = Json::array();
@@ -101,13 +159,16 @@ std::string to_json(const RunReport& report) {
                            {"makespan_ns", one.makespan.ns()},
                            {"text", sentence_for(one, report, explainer)}});
   }
-  return finish({{"arch", report.gpu.name},
-                 {"makespan_ns", makespan_of(workload, report.schedule).ns()},
-                 {"warp_instructions", 0},
-                 {"kernels", std::move(kernels)},
-                 {"copies", std::move(copies)},
-                 {"suggestions", std::move(suggestions)},
-                 {"suggestions_complete", report.suggestions.complete}});
+  Json fields{{"arch", report.gpu.name},
+              {"makespan_ns", makespan_of(workload, report.schedule).ns()},
+              {"warp_instructions", whole_number(instructions)},
+              {"kernels", std::move(kernels)},
+              {"copies", std::move(copies)},
+              {"suggestions", std::move(suggestions)},
+              {"suggestions_complete", report.suggestions.complete},
+              {"warnings", workload.warnings}};
+  if (report.issue_log != nullptr) fields["issues"] = issues_of(*report.issue_log, workload);
+  return finish(fields);
 }
 
 std::string to_json(const OccupancyReport& report) {

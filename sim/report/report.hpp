@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "analysis/findings.hpp"
 #include "arch/gpu.hpp"
 #include "model/schedule.hpp"
+#include "warp/observer.hpp"
 #include "workload/workload.hpp"
 
 // Each answer as text for people and as JSON for programs. docs/outputs.md lists the JSON fields.
@@ -17,7 +19,9 @@ struct RunReport {
   const Workload& workload;
   const Schedule& schedule;
   Suggestions suggestions{};
-  bool list_all = false;  ///< in text, every kernel and wait, instead of what fits a screen
+  bool list_all = false;         ///< in text, every kernel and wait, instead of what fits a screen
+  std::map<OpId, Time> alone{};  ///< how long kernels take by themselves
+  const IssueLog* issue_log = nullptr;
 };
 std::string to_text(const RunReport& report);
 std::string to_json(const RunReport& report);

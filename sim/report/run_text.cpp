@@ -9,6 +9,7 @@
 #include "report/report.hpp"
 #include "report/sentences.hpp"
 #include "report/table.hpp"
+#include "report/warps_text.hpp"
 
 namespace smsim {
 namespace {
@@ -16,15 +17,6 @@ namespace {
 constexpr std::size_t kRowsShown = 20;
 constexpr std::size_t kWaitsShown = 12;
 constexpr Time kBrief = Time::from_us(1);  // blocks that end together do so within this
-
-/// Keeps the `most` greatest, in the order they had.
-template <class Item, class Size>
-void keep_greatest(std::vector<Item>& items, std::size_t most, Size size) {
-  if (items.size() <= most) return;
-  std::ranges::stable_sort(items, std::greater{}, size);
-  items.resize(most);
-  std::ranges::sort(items);
-}
 
 std::string kernel_table(const RunReport& report, const Explainer& explainer) {
   const Workload& workload = report.workload;
@@ -109,12 +101,13 @@ std::string sentence_for(const Suggestion& suggestion, const RunReport& report, 
 
 std::string to_text(const RunReport& report) {
   const Explainer explainer(report.gpu, report.workload);
-  return fmt::format("{} with {} took {} on {} ({}).\n\n{}\n{}{}",
+  return fmt::format("{} with {} took {} on {} ({}).\n\n{}\n{}{}{}",
                      count_of(std::ssize(report.workload.launches()), "kernel"),
                      count_of(report.workload.total_blocks(), "block"),
                      format_time(makespan_of(report.workload, report.schedule)), printable(report.gpu.name),
                      count_of(report.gpu.sms, "SM"), kernel_table(report, explainer),
-                     wait_list(report, explainer), suggestion_list(report, explainer));
+                     wait_list(report, explainer), suggestion_list(report, explainer),
+                     warps_text(report, explainer));
 }
 
 }  // namespace smsim

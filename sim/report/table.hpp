@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,15 @@ class Table {
   std::string alignment_;
   std::vector<std::vector<std::string>> rows_;
 };
+
+/// Keeps the `most` greatest, in the order they had.
+template <class Item, class Size>
+void keep_greatest(std::vector<Item>& items, std::size_t most, Size size) {
+  if (items.size() <= most) return;
+  std::ranges::stable_sort(items, std::greater{}, size);
+  items.resize(most);
+  std::ranges::sort(items);
+}
 
 /// "0-7, 16, 18", cut short after `most` ranges.
 std::string format_ranges(const SmSet& sms, std::size_t most);

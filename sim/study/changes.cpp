@@ -87,6 +87,7 @@ void add_smaller_blocks(std::vector<Change>& changes, const Entry& entry, const 
       changes, entry,
       {"shared_memory", "bytes of shared memory", shape.shared_memory, 0, 1024,
        [](Kernel& kernel, std::int64_t value) { kernel.shape.shared_memory = static_cast<int>(value); }});
+  if (entry.kernel.program) return;  // its code is for these warps
   add_reduction(changes, entry,
                 {"block", "threads per block", shape.threads, divide_up(shape.threads, 4), gpu.sm.warp_size,
                  [](Kernel& kernel, std::int64_t value) {
@@ -97,7 +98,9 @@ void add_smaller_blocks(std::vector<Change>& changes, const Entry& entry, const 
 
 void add_smaller_grid(std::vector<Change>& changes, const Entry& entry) {
   const std::int64_t blocks = entry.kernel.grid.count();
-  if (!entry.kernel.duration.listed.empty() || entry.kernel.grid != Dim3::linear(blocks)) return;
+  if (entry.kernel.program || !entry.kernel.duration.listed.empty() ||
+      entry.kernel.grid != Dim3::linear(blocks))
+    return;
   add_reduction(changes, entry,
                 {"grid", "blocks", blocks, divide_up<std::int64_t>(blocks, 4), entry.kernel.shape.cluster,
                  [](Kernel& kernel, std::int64_t value) { kernel.grid = Dim3::linear(value); }});

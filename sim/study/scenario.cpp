@@ -1,12 +1,15 @@
 #include "study/scenario.hpp"
 
 #include "base/text.hpp"
+#include "io/accelsim.hpp"
 #include "io/gpu_reader.hpp"
+#include "io/line_reader.hpp"
 #include "io/setting.hpp"
 #include "io/value.hpp"
 #include "io/workload_reader.hpp"
 #include "io/yaml.hpp"
 #include "policy/block_policies.hpp"
+#include "policy/warp_policies.hpp"
 
 namespace smsim {
 namespace {
@@ -14,11 +17,16 @@ namespace {
 /// Policy names are checked here, where their table is known and the config's lines still are.
 Gpu checked_gpu(const GpuConfig& config) {
   Gpu gpu = read_gpu(config.document());
-  try {
-    make_block_policy(gpu.dispatch.policy);
-  } catch (const InputError& error) {
-    Value(*config.document().find("dispatch")->find("policy"), "dispatch.policy").fail(error.what());
-  }
+  const auto check = [&](const std::string& section, const auto& make) {
+    const Value name(*config.document().find(section)->find("policy"), section + ".policy");
+    try {
+      make(name.text());
+    } catch (const InputError& error) {
+      name.fail(error.what());
+    }
+  };
+  check("dispatch", make_block_policy);
+  check("warps", make_warp_policy);
   return gpu;
 }
 
@@ -38,7 +46,9 @@ GpuConfig config_for(const Node& document, const std::filesystem::path& folder, 
 }  // namespace
 
 Scenario load_scenario(const std::filesystem::path& input, const LoadOptions& options) {
-  return load_scenario(read_yaml(input, options.limits), input.parent_path(), options);
+  Node document = is_accelsim(first_line_of(input)) ? accelsim_workload(input, options.limits)
+                                                    : read_yaml(input, options.limits);
+  return load_scenario(std::move(document), input.parent_path(), options);
 }
 
 Scenario load_scenario(Node document, const std::filesystem::path& folder, const LoadOptions& options) {
@@ -54,7 +64,7 @@ Scenario load_scenario(Node document, const std::filesystem::path& folder, const
   GpuConfig config = config_for(document, folder, options);
   for (const Setting& setting : for_gpu) setting.apply(config.document());
   Gpu gpu = checked_gpu(config);
-  Workload workload = read_workload(document, gpu, options.limits);
+  Workload workload = read_workload(document, folder, gpu, options.limits);
   return {std::move(gpu), std::move(workload)};
 }
 

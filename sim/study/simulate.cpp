@@ -7,12 +7,14 @@
 #include "model/grid.hpp"
 #include "model/placer.hpp"
 #include "policy/block_policies.hpp"
+#include "policy/warp_policies.hpp"
 
 namespace smsim {
 
 Schedule simulate(const Scenario& scenario, const RunSetup& setup) {
   const auto& [gpu, workload] = scenario;
-  Schedule schedule = run_model(gpu, workload, *make_block_policy(gpu.dispatch.policy), setup);
+  Schedule schedule = run_model(
+      gpu, workload, {*make_block_policy(gpu.dispatch.policy), *make_warp_policy(gpu.warps.policy)}, setup);
   const bool stopped = setup.until_end_of != kNone && schedule[setup.until_end_of].finished;
   if (!stopped && !std::ranges::all_of(schedule, &OpRecord::finished))
     throw RunError(Explainer(gpu, workload).deadlock(schedule));

@@ -48,6 +48,18 @@ std::vector<Holdup> holdups_in(const Scenario& scenario, const Schedule& schedul
   return holdups;
 }
 
+/// Of one simulation, in blocks. Fast-forwarding may make it far less.
+std::int64_t cost_of(const Workload& workload, const Schedule& schedule) {
+  constexpr double kInstructionsPerBlock = 4;
+  double instructions = 0;
+  for (const OpRecord& record : schedule) {
+    if (!record.warps) continue;
+    for (const WarpStats::Part& part : record.warps->subpartitions) instructions += part.executed.issued;
+  }
+  return workload.total_blocks() + (kBlocksPerOp * workload.op_count()) +
+         static_cast<std::int64_t>(std::min(instructions / kInstructionsPerBlock, 1e12));
+}
+
 class Search {
  public:
   Search(const Scenario& scenario, const Schedule& schedule, DispatcherState state, std::int64_t budget)
@@ -55,7 +67,7 @@ class Search {
         schedule_(schedule),
         state_(state),
         budget_(budget),
-        cost_(scenario.workload.total_blocks() + (kBlocksPerOp * scenario.workload.op_count())) {}
+        cost_(cost_of(scenario.workload, schedule)) {}
 
   [[nodiscard]] bool out_of_budget() const { return budget_ < cost_; }
 

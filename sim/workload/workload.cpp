@@ -1,5 +1,7 @@
 #include "workload/workload.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 namespace smsim {
@@ -18,6 +20,13 @@ std::vector<OpId> Workload::launches() const {
     if (ops[op].launch != kNone) result.push_back(op);
   }
   return result;
+}
+
+bool Workload::has_programs() const {
+  return std::ranges::any_of(calls, [](const Call& call) {
+    const auto* kernel = std::get_if<Kernel>(&call.action);
+    return kernel != nullptr && kernel->program;
+  });
 }
 
 std::int64_t Workload::total_blocks() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -12,6 +13,7 @@
 #include "base/shape.hpp"
 #include "base/sm_set.hpp"
 #include "base/time.hpp"
+#include "workload/program.hpp"
 
 // What the host asks of the GPU, as plain data.
 namespace smsim {
@@ -39,6 +41,7 @@ struct Kernel {
   Dim3 cluster{};  ///< only its size, which is in `shape`, matters to the scheduler
   BlockShape shape{};
   BlockTimes duration{};
+  std::shared_ptr<const Program> program{};  ///< instead of a duration
   std::string spin_until{};  ///< its blocks hold their SMs until the kernel of this name has finished
 };
 
@@ -97,7 +100,8 @@ struct Workload {
   std::vector<Partition> partitions;
   std::vector<Stream> streams;
   std::vector<Call> calls;
-  std::vector<Op> ops;  ///< in the order the host makes the calls
+  std::vector<Op> ops;                ///< in the order the host makes the calls
+  std::vector<std::string> warnings;  ///< about what its reader had to assume
 
   [[nodiscard]] const Call& call_of(OpId op) const { return calls[ops[op].call]; }
   [[nodiscard]] const Stream& stream_of(OpId op) const { return streams[call_of(op).stream]; }
@@ -116,6 +120,7 @@ struct Workload {
   /// The operations that launch kernels, indexed by launch number.
   [[nodiscard]] std::vector<OpId> launches() const;
   [[nodiscard]] std::int64_t total_blocks() const;
+  [[nodiscard]] bool has_programs() const;
 };
 
 }  // namespace smsim

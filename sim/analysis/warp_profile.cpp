@@ -1,0 +1,110 @@
+#include "analysis/warp_profile.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace smsim {
+namespace {
+
+WarpProfile::Part part_of(const Pipelines& warps, const WarpStats::Part& stats, double cycles,
+                          int subpartitions) {
+  WarpProfile::Part part{.instructions = stats.executed.issued,
+                         .ipc = stats.executed.issued / cycles,
+                         .stalls = stats.stalls,
+                         .warp_cycles = stats.warp_cycles};
+  for (const std::string& name : warps.pipes) part.pipes.push_back({name});
+  for (std::size_t op = 0; op < warps.classes.size(); ++op) {
+    const OpTiming& timing = warps.classes[op];
+    const double passes = timing.unit < 0 ? stats.executed.passes[op] : stats.executed.count[op];
+    part.pipes[timing.pipe].share += passes * timing.interval / cycles / subpartitions;
+  }
+  return part;
+}
+
+std::vector<Use> shared_use(const Gpu& gpu, const Totals& executed, double cycles, double seconds) {
+  std::vector<Use> uses;
+  uses.reserve(gpu.warps.units.size() + 3);
+  for (const std::string& name : gpu.warps.units) uses.push_back({name + " unit"});
+  for (std::size_t op = 0; op < gpu.warps.classes.size(); ++op) {
+    if (const OpTiming& timing = gpu.warps.classes[op]; timing.unit >= 0)
+      uses[timing.unit].share += executed.passes[op] * timing.unit_interval / cycles;
+  }
+  const double l2_cost = executed.l2_bytes + (executed.l2_written * (gpu.memory.write_cost - 1));
+  uses.push_back({"SM-to-L2 link", l2_cost / gpu.memory.sm_bytes_per_cycle / cycles});
+  uses.push_back({"L2 bandwidth", l2_cost / 1e9 / gpu.memory.l2_gb_per_s / seconds});
+  uses.push_back({"DRAM bandwidth", executed.dram_bytes / 1e9 / gpu.memory.dram_gb_per_s / seconds});
+  return uses;
+}
+
+std::string_view meaning_of(Stall reason) {
+  switch (reason) {
+    case Stall::kWait:
+      return "the latency of dependent instructions; more warps or more independent work would hide it";
+    case Stall::kShortScoreboard: return "the latency of shared memory and special functions";
+    case Stall::kLongScoreboard:
+    case Stall::kDrain: return "the latency of global memory, queueing included";
+    case Stall::kBarrier: return "waiting at barriers";
+    case Stall::kBranchResolving: return "taken branches; unrolling would help";
+    case Stall::kLgThrottle: return "the queues of global memory";
+    default: return "competition for the subpartitions' issue slots and pipes";
+  }
+}
+
+std::string verdict_on(const WarpProfile& profile) {
+  constexpr double kSaturated = 0.75;
+  std::vector<Use> uses = profile.shared;
+  for (const WarpProfile::Part& part : profile.subpartitions) {
+    for (const Use& pipe : part.pipes) uses.push_back({pipe.name + " pipe", pipe.share});
+    uses.push_back({"issue slots", part.ipc * 0.98});  // a pipe that is as busy says more
+  }
+  const Use& busiest = *std::ranges::max_element(uses, {}, &Use::share);
+  if (busiest.share >= kSaturated)
+    return fmt::format("bound by the {}, {:.0f}% busy", busiest.name,
+                       100 * busiest.share / (busiest.name == "issue slots" ? 0.98 : 1));
+  Stalls stalls = profile.total.stalls;
+  stalls[Stall::kSelected] = 0;
+  const auto worst =
+      static_cast<std::size_t>(std::ranges::max_element(stalls.cycles) - stalls.cycles.begin());
+  return fmt::format(
+      "bound by {} ({} is {:.0f}% of its warps' time)", meaning_of(static_cast<Stall>(worst)),
+      kStallNames[worst],
+      100.0 * static_cast<double>(stalls.cycles[worst]) / static_cast<double>(profile.total.warp_cycles));
+}
+
+}  // namespace
+
+WarpProfile profile_of(const Gpu& gpu, const OpRecord& record) {
+  const WarpStats& stats = *record.warps;
+  const auto cycles = static_cast<double>(std::max<Cycle>(stats.sm_cycles, 1));
+  WarpProfile profile;
+  WarpStats::Part sum;
+  for (int index = 0; index < gpu.sm.subpartitions; ++index) {
+    const WarpStats::Part& part = stats.subpartitions[index];
+    profile.subpartitions.push_back(part_of(gpu.warps, part, cycles, 1));
+    sum.executed.add(part.executed, 1);
+    sum.stalls.add(part.stalls, 1);
+    sum.warp_cycles += part.warp_cycles;
+  }
+  profile.total = part_of(gpu.warps, sum, cycles, gpu.sm.subpartitions);
+  profile.shared = shared_use(gpu, sum.executed, cycles, (record.end - record.start).seconds());
+  profile.body_instructions = sum.executed.issued - sum.executed.overhead;
+  profile.active_lanes = sum.executed.lanes / sum.executed.issued;
+  // The last instructions may still be in a pipe or a queue when the kernel ends.
+  const auto cap = [](Use& use) { use.share = std::min(use.share, 1.0); };
+  for (WarpProfile::Part& part : profile.subpartitions) std::ranges::for_each(part.pipes, cap);
+  std::ranges::for_each(profile.total.pipes, cap);
+  std::ranges::for_each(profile.shared, cap);
+  profile.verdict = verdict_on(profile);
+  const auto shared = static_cast<std::size_t>(OpClass::kShared);
+  if (sum.executed.passes[shared] > 1.5 * sum.executed.count[shared]) {
+    profile.verdict +=
+        fmt::format("; by bank conflicts or width, a shared-memory access takes {:.1f} passes on average",
+                    sum.executed.passes[shared] / sum.executed.count[shared]);
+  }
+  return profile;
+}
+
+}  // namespace smsim

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The inside of an SM and the memory behind it, as plain data. All times are cycles.
+namespace smsim {
+
+using Cycle = std::int64_t;
+
+/// Instructions that are timed alike.
+enum class OpClass : std::uint8_t {
+  kFp32,
+  kFp16,
+  kInteger,
+  kMultiply,  ///< of integers
+  kFp64,
+  kTensor,
+  kUniform,
+  kControl,
+  kSpecial,  ///< transcendentals and conversions
+  kConstant,
+  kShared,
+  kShuffle,
+  kGlobal,
+};
+inline constexpr std::array<std::string_view, 13> kOpClassNames{
+    "fp32",    "fp16",    "integer",  "multiply", "fp64",    "tensor", "uniform",
+    "control", "special", "constant", "shared",   "shuffle", "global"};
+inline constexpr int kMaxPipes = kOpClassNames.size();
+inline constexpr int kPortSteps = 8;  ///< the register file is timed in eighths of a cycle
+
+struct OpTiming {
+  int pipe = 0;  ///< index into Pipelines::pipes; each subpartition has its own
+  int latency = 1;
+  int interval = 1;  ///< until the pipe takes the next instruction
+  int unit = -1;     ///< index into Pipelines::units, which the whole SM shares; -1 for none
+  int unit_interval = 0;
+  int operand_steps = 0;  ///< how long reading its operands occupies the subpartition's register file
+  bool yields = false;    ///< to other classes that want its pipe
+};
+
+struct Pipelines {
+  std::string policy;
+  int branch_latency = 0;   ///< from a taken branch to the warp's next instruction
+  int barrier_latency = 0;  ///< from the last arrival to the release
+  int unit_queue = 0;       ///< how far a subpartition may run ahead of a shared unit
+  int operand_queue = 0;    ///< the same for the register file
+  std::array<OpTiming, kOpClassNames.size()> classes{};
+  std::vector<std::string> pipes;
+  std::vector<std::string> units;
+
+  [[nodiscard]] const OpTiming& of(OpClass op) const { return classes[static_cast<std::size_t>(op)]; }
+};
+
+inline constexpr int kSectorBytes = 32;
+
+struct Memory {
+  std::int64_t l1_size = 0;  ///< with shared memory, where the two are one
+  std::int64_t l2_size = 0;
+  int l2_latency = 0;  ///< from the load to its use; that of the L1 is the latency of the global class
+  int dram_latency = 0;
+  double sm_bytes_per_cycle = 1;  ///< between one SM and the L2
+  double l2_gb_per_s = 1;
+  double dram_gb_per_s = 1;
+  double write_cost = 1;  ///< a byte that is written counts as this many on the link and in the L2
+  int queue = 0;          ///< an SM stops sending requests while they wait longer than this
+};
+
+}  // namespace smsim

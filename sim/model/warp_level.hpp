@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "model/block_scheduler.hpp"
+#include "model/observer.hpp"
+#include "model/run_setup.hpp"
+#include "model/schedule.hpp"
+#include "warp/core_pool.hpp"
+#include "workload/workload.hpp"
+
+namespace smsim {
+
+/// Joins the block scheduler to the warp schedulers. It gives every block's warps their slots, hands blocks
+/// with a program to the cores, and tells the scheduler when they end.
+///
+/// The cores run behind the scheduler by up to the time that a block's end takes to reach it. So they never
+/// have to go back for a block that arrives, and the scheduler never hears of an end too late.
+class WarpLevel : public BlockObserver {
+ public:
+  WarpLevel(const Gpu& gpu, const Workload& workload, const WarpPolicy& policy, const RunSetup& setup,
+            Schedule& schedule);
+
+  void block_started(const BlockRun& run) override;
+  void block_ended(const BlockRun& run) override;
+
+  [[nodiscard]] Time next_time() const { return next_stop_ == kNever ? Time::never() : time_of(next_stop_); }
+  void step(BlockScheduler& scheduler);
+
+ private:
+  struct Block {
+    std::vector<int> slots;
+    std::vector<std::pair<Cycle, Cycle>> warps;  // start and end, if it ran a program
+  };
+  [[nodiscard]] Time time_of(Cycle cycle) const;
+  /// The first cycle that begins at or after the time.
+  [[nodiscard]] Cycle cycle_at(Time time) const;
+  std::vector<int> take_slots(const BlockRun& run, int warps);
+
+  const Gpu& gpu_;
+  const Workload& workload_;
+  WarpObserver* observer_;
+  std::vector<WarpStats*> stats_;  // by operation
+  CorePool cores_;
+  std::vector<std::array<std::uint64_t, kMaxSubpartitions>> slots_used_;  // by SM
+  std::vector<Block> blocks_;                                             // by handle
+  std::vector<Completion> completions_;
+  Cycle next_stop_ = kNever;
+};
+
+}  // namespace smsim
