@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "probe/program_source.hpp"
 #include "workload/workload.hpp"
 
 namespace smsim::probe {
@@ -22,6 +23,7 @@ struct KernelArguments {
   const std::uint32_t* awaited = nullptr;  ///< that count of the kernel that it waits for
   std::int64_t awaited_blocks = 0;
   float* ballast = nullptr;  ///< always null, which the compiler cannot know
+  WarpLog* warps = nullptr;  ///< null if they are not recorded
 };
 
 inline constexpr const char* kKernelName = "probe";

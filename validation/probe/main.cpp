@@ -16,6 +16,7 @@ CLI::App* add_run(CLI::App& app, RecordFlags& flags) {
       ->required()
       ->type_name("");
   command->add_option("--blocks", flags.blocks, "Write each block's SM and times")->type_name("FILE.csv");
+  command->add_option("--warps", flags.warps, "Write each warp's slot and cycles")->type_name("FILE.csv");
   command->add_option("--out", flags.out, "Write a capture here; for several workloads, one folder each")
       ->type_name("FOLDER");
   command->add_option("--repeats", flags.repeats, "Runs in a capture (1)")

@@ -1,12 +1,12 @@
 #include "probe/record.hpp"
 
-#include <cstdlib>
 #include <set>
 
 #include <fmt/core.h>
 
 #include "base/text.hpp"
 #include "io/blocks_file.hpp"
+#include "io/warps_file.hpp"
 #include "io/workload_writer.hpp"
 #include "io/yaml.hpp"
 
@@ -31,32 +31,68 @@ std::string describe(const Device& device) {
   return format_yaml(facts);
 }
 
-}  // namespace
-
-void record_capture(const Scenario& scenario, const std::string& arch, int repeats, KernelCache& kernels,
-                    const fs::path& folder) {
-  Runner runner(scenario.workload, kernels);
-  std::vector<HardwareRun> runs;
-  runs.reserve(static_cast<std::size_t>(repeats));
-  for (int i = 0; i < repeats; ++i) runs.push_back(runner.run());
-  fs::create_directories(folder);
-  write_file(folder / "device.yaml", describe(kernels.device()));
-  write_file(folder / "workload.yaml", format_yaml(workload_document(runs.front().workload, arch)));
-  for (int i = 0; i < repeats; ++i)
-    write_blocks(folder / (i == 0 ? "blocks.csv" : fmt::format("rerun{}.csv", i)), runs[i]);
+void write_warps(const fs::path& path, const HardwareRun& run) {
+  WarpsWriter writer(path, run.workload);
+  for (const WarpRun& warp : run.warps) writer.warp_ended(warp);
+  writer.commit();
 }
 
+void write_capture(const fs::path& folder, const std::vector<HardwareRun>& runs, const std::string& arch,
+                   const Device& device) {
+  fs::create_directories(folder);
+  write_file(folder / "device.yaml", describe(device));
+  write_file(folder / "workload.yaml", format_yaml(workload_document(runs.front().workload, arch)));
+  for (std::size_t i = 0; i < runs.size(); ++i)
+    write_blocks(folder / (i == 0 ? "blocks.csv" : fmt::format("rerun{}.csv", i)), runs[i]);
+  if (!runs.front().warps.empty()) write_warps(folder / "warps.csv", runs.front());
+}
+
+void check_flags(const RecordFlags& flags) {
+  const bool single_files = !flags.blocks.empty() || !flags.warps.empty();
+  if (!single_files && flags.out.empty())
+    throw InputError("say where the record goes: --blocks FILE.csv, --warps FILE.csv or --out FOLDER");
+  if (single_files && flags.workloads.size() > 1)
+    throw InputError("several workloads need --out FOLDER, not --blocks or --warps");
+  std::set<fs::path> names;
+  for (const std::string& path : flags.workloads) {
+    if (!names.insert(fs::path(path).stem()).second)
+      throw InputError("two workloads would share the folder " + in_quotes(fs::path(path).stem().string()));
+    for (const fs::path& output :
+         {fs::path(flags.blocks), fs::path(flags.warps), fs::path(flags.out) / "workload.yaml"}) {
+      if (std::error_code ignored; fs::equivalent(path, output, ignored))
+        throw InputError(printable(path) + " would be overwritten; write the record elsewhere");
+    }
+  }
+}
+
+}  // namespace
+
 void record_command(const RecordFlags& flags) {
+  check_flags(flags);
   const Device device;
-  KernelCache kernels(device);
   LoadOptions load = flags.load;
   if (load.arch.empty()) load.arch = device.built_in_name();
-  for (const fs::path path : flags.workloads) {
+  if (load.arch.empty()) {
+    throw InputError(fmt::format("no config is built in for the {}; give --arch a file that extends {}",
+                                 printable(device.name()), device.generation()));
+  }
+  KernelCache kernels(device);
+  raise_clocks(kernels);
+  for (const std::string& path : flags.workloads) {
     const Scenario scenario = load_scenario(path, load);
-    if (!flags.blocks.empty()) write_blocks(flags.blocks, Runner(scenario.workload, kernels).run());
+    if (scenario.gpu.sms != device.properties().multiProcessorCount) {
+      throw InputError(fmt::format("{} has {} SMs, but this GPU has {}", printable(scenario.gpu.name),
+                                   scenario.gpu.sms, device.properties().multiProcessorCount));
+    }
+    Runner runner(scenario.workload, kernels, !flags.warps.empty() || scenario.workload.has_programs());
+    std::vector<HardwareRun> runs;
+    runs.reserve(static_cast<std::size_t>(flags.repeats));
+    for (int i = 0; i < flags.repeats; ++i) runs.push_back(runner.run());
+    if (!flags.blocks.empty()) write_blocks(flags.blocks, runs.front());
+    if (!flags.warps.empty()) write_warps(flags.warps, runs.front());
     if (!flags.out.empty())
-      record_capture(scenario, load.arch, flags.repeats, kernels,
-                     flags.workloads.size() > 1 ? flags.out / path.stem() : fs::path(flags.out));
+      write_capture(flags.workloads.size() > 1 ? flags.out / fs::path(path).stem() : fs::path(flags.out),
+                    runs, load.arch, device);
   }
 }
 

@@ -1,9 +1,11 @@
 #include "probe/runner.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/core.h>
 
+#include "arch/gpu.hpp"
 #include "base/text.hpp"
 #include "workload/launch_graph.hpp"
 
@@ -11,6 +13,15 @@ namespace smsim::probe {
 namespace {
 
 using std::chrono::nanoseconds;
+
+int warps_per_block(const Kernel& kernel) { return divide_up(kernel.shape.threads, 32); }
+
+std::size_t count_warps(const Workload& workload) {
+  std::int64_t warps = 0;
+  for (const OpId op : workload.launches())
+    warps += workload.kernel_of(op)->grid.count() * warps_per_block(*workload.kernel_of(op));
+  return static_cast<std::size_t>(warps);
+}
 
 /// Sleeping is too coarse.
 void spin_until(std::chrono::steady_clock::time_point then) {
@@ -20,11 +31,12 @@ void spin_until(std::chrono::steady_clock::time_point then) {
 
 }  // namespace
 
-Runner::Runner(const Workload& workload, KernelCache& kernels)
+Runner::Runner(const Workload& workload, KernelCache& kernels, bool record_warps)
     : workload_(workload),
       steps_(workload.ops.size()),
       log_(static_cast<std::size_t>(workload.total_blocks())),
-      finished_(workload.ops.size()) {
+      finished_(workload.ops.size()),
+      warp_log_(record_warps ? count_warps(workload) : 0) {
   prepare_streams(kernels);
   prepare_kernels(kernels);
   prepare_orderings();
@@ -57,6 +69,7 @@ void Runner::prepare_streams(KernelCache& kernels) {
 
 void Runner::prepare_kernels(KernelCache& kernels) {
   BlockLog* log = log_.data();
+  WarpLog* warps = warp_log_.data();
   for (const OpId op : workload_.launches()) {
     const Kernel& kernel = *workload_.kernel_of(op);
     const BlockTimes& times = kernel.duration;
@@ -68,7 +81,9 @@ void Runner::prepare_kernels(KernelCache& kernels) {
         durations[block] = times.of(block, workload_.draws_of(op)).ns();
       step.durations = DeviceArray(durations);
     }
-    step.arguments = {.log = log, .durations = step.durations.data(), .duration = times.least.ns()};
+    step.arguments = {
+        .log = log, .durations = step.durations.data(), .duration = times.least.ns(), .warps = warps};
+    if (warps != nullptr) warps += kernel.grid.count() * warps_per_block(kernel);
     log += kernel.grid.count();
   }
   for (const OpId op : workload_.launches())
@@ -120,7 +135,7 @@ void Runner::warm_up() {
     done[workload_.ops[op].call] = true;
     const Call& call = workload_.call_of(op);
     Kernel brief = *workload_.kernel_of(op);
-    brief.grid = brief.cluster;
+    brief.grid = brief.cluster;  // a program runs in full
     for (int i = 0; i < 3; ++i) {
       const Clock::time_point before = Clock::now();
       const cudaError_t status =
@@ -141,7 +156,7 @@ HardwareRun Runner::run() {
   finished_.clear();
   log_.clear();
   check(cudaDeviceSynchronize());
-  HardwareRun result{workload_, {}};
+  HardwareRun result{workload_, {}, {}};
   Clock::time_point zero = Clock::now();
   for (OpId op = 0; op < workload_.op_count(); ++op) {
     const std::optional<Time>& at = workload_.ops[op].at;
@@ -160,6 +175,7 @@ HardwareRun Runner::run() {
   }
   synchronize();
   result.blocks = collect();
+  result.warps = collect_warps(result.blocks);
   return result;
 }
 
@@ -214,6 +230,30 @@ Recording Runner::collect() const {
     }
   }
   return blocks;
+}
+
+// Each SM has a clock of its own, so cycles count from the first warp on that SM.
+std::vector<WarpRun> Runner::collect_warps(const Recording& blocks) const {
+  const std::vector<WarpLog> log = warp_log_.fetch();
+  std::vector<WarpRun> warps;
+  if (log.empty()) return warps;
+  const std::vector<OpId> launches = workload_.launches();
+  std::map<SmId, Cycle> zero;
+  for (const BlockRecord& block : blocks) {
+    for (int warp = 0; warp < warps_per_block(*workload_.kernel_of(launches[block.launch])); ++warp) {
+      const WarpLog& entry = log[warps.size()];
+      const auto slot = static_cast<int>(entry.slot);
+      warps.push_back({launches[block.launch], block.block, warp, block.sm, slot % kMaxSubpartitions, slot,
+                       entry.start, entry.end});
+      Cycle& first = zero.try_emplace(block.sm, entry.start).first->second;
+      first = std::min<Cycle>(first, entry.start);
+    }
+  }
+  for (WarpRun& warp : warps) {
+    warp.start -= zero[warp.sm];
+    warp.end -= zero[warp.sm];
+  }
+  return warps;
 }
 
 }  // namespace smsim::probe

@@ -5,6 +5,7 @@
 
 #include "probe/green_contexts.hpp"
 #include "probe/kernel_cache.hpp"
+#include "warp/observer.hpp"
 #include "workload/block_record.hpp"
 
 namespace smsim::probe {
@@ -13,6 +14,7 @@ namespace smsim::probe {
 struct HardwareRun {
   Workload workload;  ///< with the launch times, register counts and SMs that it really got
   Recording blocks;
+  std::vector<WarpRun> warps;
 };
 
 /// Executes a workload on the GPU. All that is slow is done beforehand, so that a run makes only the calls
@@ -20,7 +22,7 @@ struct HardwareRun {
 class Runner {
  public:
   /// What the hardware cannot do is an InputError that names it.
-  Runner(const Workload& workload, KernelCache& kernels);
+  Runner(const Workload& workload, KernelCache& kernels, bool record_warps);
 
   HardwareRun run();
 
@@ -43,6 +45,7 @@ class Runner {
   void copy(const Copy& copy, cudaStream_t stream) const;
   void synchronize() const;
   [[nodiscard]] Recording collect() const;
+  [[nodiscard]] std::vector<WarpRun> collect_warps(const Recording& blocks) const;
 
   Workload workload_;
   std::vector<GreenContext> contexts_;
@@ -50,6 +53,7 @@ class Runner {
   std::vector<Step> steps_;           // by operation
   DeviceArray<BlockLog> log_;
   DeviceArray<std::uint32_t> finished_;  // by operation
+  DeviceArray<WarpLog> warp_log_;
   DeviceArray<char> on_device_;
   PinnedMemory on_host_;
   Clock::duration call_time_{};

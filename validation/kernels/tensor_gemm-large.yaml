@@ -1,0 +1,13 @@
+arch: h100-sxm
+kernels:
+  - name: tensor_gemm
+    grid: [32, 32]
+    block: 128
+    registers: 72
+    shared_memory: 18432
+    program:
+      sass: kernels.sass
+      function: tensor_gemm
+      l2_hit: 1  # the matrices fit, and a block reads each element once
+      loops: {0xdc0: 32}
+      branches: {0x70: taken}
