@@ -27,6 +27,16 @@ TEST_CASE("random mixes from an H100 are matched block by block") {
   CHECK(quiet.right > quiet.choices * 99 / 100);
 }
 
+TEST_CASE("each experiment behind the rules comes out as on the hardware") {
+  for (const CaseResult& one : validate_captures("").cases) {
+    // A copy's speed depends on the host, and a random mix can go another way after one close race.
+    if (has(one.folder, "pipeline") || has(one.folder, "random-")) continue;
+    INFO(one.folder);
+    CHECK(one.with_state.starts >= 95);
+    CHECK(one.with_state.end_error <= 2);
+  }
+}
+
 TEST_CASE("the same figures tell a wrong model") {
   CHECK(validate_captures("random-threads", {"gpu.dispatch.policy=round_robin"}).with_state.same_sm < 20);
 }

@@ -19,8 +19,15 @@ nlohmann::json json_from(std::vector<std::string> arguments) {
 
 }  // namespace
 
-TEST_CASE("each example answers its question") {
+TEST_CASE("each example answers its question", "[slow]") {
   const std::map<std::string, std::string> answers{
+      {"bank-conflicts",
+       "columns is bound by the l1 unit, 99% busy; by bank conflicts or width, a shared-memory access takes "
+       "16.5 passes"},
+      {"co-issue", "both it and another kernel issued in 95."},
+      {"divergence", "uneven is bound by waiting at barriers"},
+      {"noisy-neighbour", "Beside the other kernels it took 2.1"},
+      {"steady-loop", "took 9.68 ms"},
       {"carveout",
        "narrow waited 495 us behind wide: it needs a shared-memory carve-out of at least 32 KiB, and the "
        "busy SMs were set to 8 KiB"},
@@ -72,6 +79,19 @@ TEST_CASE("run --json has the kernels and their waits") {
   const auto& wait = b["waits"][0];
   CHECK((wait["cause"] == "resources" && wait["culprit"]["name"] == "a" && wait["resource"] == "registers"));
   CHECK((wait["needed"] == 36864 && wait["most_free"] == 4096));
+}
+
+TEST_CASE("a program's run has its instructions, warps and issue table") {
+  const TemporaryFolder folder;
+  const auto result = json_from(
+      {"run", example("co-issue"), "--warps", folder.path("w.csv"), "--issue-table", "0:1000-1001"});
+  CHECK(result["warp_instructions"] == 4 * 200 * 256);
+  CHECK(result["issues"].size() == 8);
+  CHECK(near(result["kernels"][1]["warps"]["subpartitions"][2]["ipc"], 259.0 / 268, 0.002));
+  CHECK(contents_of(folder.path("w.csv"))
+            .starts_with(
+                "kernel,block,warp,sm,subpartition,slot,start_cycle,end_cycle,launch,device\na,0,0,0,0,0,"));
+  CHECK(smsim({"run", example("co-issue"), "--issue-table", "132:0-1"}).status == 2);
 }
 
 TEST_CASE("the same input gives the same bytes") {

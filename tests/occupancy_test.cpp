@@ -15,7 +15,9 @@ namespace smsim::test {
 namespace {
 
 Gpu generation(const std::string& name) {
-  return load_gpu({name, {"gpu.sms=4", "gpu.clock_mhz=1000", "gpu.copy.device_gb_per_s=100"}});
+  return load_gpu({name,
+                   {"gpu.sms=4", "gpu.clock_mhz=1000", "gpu.copy.device_gb_per_s=100",
+                    "gpu.memory.l2_gb_per_s=100", "gpu.memory.dram_gb_per_s=100"}});
 }
 
 int blocks_per_sm(const std::string& arch, BlockShape shape) {

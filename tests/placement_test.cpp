@@ -1,6 +1,7 @@
 // Where do blocks go? Each rule of docs/rules.md, on the smallest case that shows it.
 #include "arch/carveout.hpp"
 #include "policy/block_policies.hpp"
+#include "policy/warp_policies.hpp"
 #include "support.hpp"
 
 namespace smsim::test {
@@ -43,7 +44,8 @@ TEST_CASE("a policy that picks nothing legal is caught") {
     }
   } policy;
   const Scenario scenario = scenario_of("kernels: [{grid: 1, block: 32, duration: 1us}]");
-  CHECK_THROWS_AS(run_model(scenario.gpu, scenario.workload, policy, {}), RunError);
+  CHECK_THROWS_AS(run_model(scenario.gpu, scenario.workload, {policy, *make_warp_policy("two_level")}, {}),
+                  RunError);
 }
 
 TEST_CASE("indices are dealt group by group, and the turn carries over") {

@@ -52,6 +52,7 @@ std::string refusal(const std::string& yaml, std::vector<std::string> settings =
 
 Outcome smsim(std::vector<std::string> arguments);
 
+inline std::string owned(std::string text) { return text; }
 inline bool has(const std::string& text, const std::string& part) {
   return text.find(part) != std::string::npos;
 }
@@ -62,9 +63,9 @@ inline bool near(double value, double expected, double tolerance) {
 }  // namespace smsim::test
 
 // A macro, so that a failure shows the caller's line.
-#define CHECK_HAS(text, part)              \
-  do {                                     \
-    const std::string checked_text = text; \
-    INFO(checked_text);                    \
-    CHECK(has(checked_text, part));        \
+#define CHECK_HAS(text, part)                     \
+  do {                                            \
+    const std::string checked_text = owned(text); \
+    INFO(checked_text);                           \
+    CHECK(has(checked_text, part));               \
   } while (false)

@@ -65,33 +65,28 @@ TEST_CASE("users' text stays text") {
 }
 
 TEST_CASE("timers agree with a sorted set, near and far") {
-  for (const std::int64_t range : {20L, 1'000'000L, Time::longest().ps()}) {
-    Random random(7);
-    Timers timers;
-    std::set<std::pair<Time, int>> expected;
-    std::vector<Time> set_to(300, Time::never());
-    int wrong = 0;
-    for (std::uint64_t step = 0; step < 20'000; ++step) {
-      const bool pop = !expected.empty() && random.chance(45);
-      const int timer = pop ? expected.begin()->second : random.between(0, 299);
-      const Time at =
-          pop || random.chance(10) ? Time::never() : Time::from_ps(random.between_at(step, 0, range));
-      expected.erase({std::exchange(set_to[timer], at), timer});
-      if (at != Time::never()) expected.emplace(at, timer);
-      timers.set(timer, at);
-      if (expected.empty()) {
-        wrong += timers.next_time() == Time::never() ? 0 : 1;
-        continue;
-      }
-      const bool alone =
-          expected.size() == 1 || std::next(expected.begin())->first != expected.begin()->first;
-      wrong += std::pair(timers.next_time(), timers.next_timer()) == *expected.begin() &&
-                       timers.next_is_alone() == alone
-                   ? 0
-                   : 1;
-    }
-    CHECK(wrong == 0);
+  const std::int64_t range = GENERATE(20L, 1'000'000L, Time::longest().ps());
+  Random random(7);
+  Timers timers;
+  std::set<std::pair<Time, int>> expected{{Time::never(), 0}, {Time::never(), 1}};
+  std::vector<Time> set_to(300, Time::never());
+  int wrong = 0;
+  for (std::uint64_t step = 0; step < 20'000; ++step) {
+    const bool pop = random.chance(45);
+    const int timer = pop ? expected.begin()->second : random.between(0, 299);
+    const Time at =
+        pop || random.chance(10) ? Time::never() : Time::from_ps(random.between_at(step, 0, range));
+    expected.erase({std::exchange(set_to[timer], at), timer});
+    expected.emplace(at, timer);
+    timers.set(timer, at);
+    const auto [time, first] = *expected.begin();
+    const bool alone = std::next(expected.begin())->first != time;
+    const bool right =
+        timers.next_time() == time &&
+        (time == Time::never() || (timers.next_timer() == first && timers.next_is_alone() == alone));
+    wrong += right ? 0 : 1;
   }
+  CHECK(wrong == 0);
 }
 
 }  // namespace smsim::test

@@ -13,7 +13,7 @@
 namespace smsim::test {
 namespace {
 
-constexpr int kRounds = 5;
+constexpr int kRounds = 3;
 constexpr int kMillion = 1'000'000;
 
 /// The least that any event-driven simulator does per block: one pop and one push, with a full H100 of
@@ -50,7 +50,7 @@ struct Case {
   std::int64_t peak_bytes = 0;
 };
 
-int benchmark() {
+void benchmark_blocks() {
   TemporaryFolder folder;
   const auto run_of = [&](int kernels, int blocks) {
     return std::vector<std::string>{
@@ -85,6 +85,45 @@ int benchmark() {
   print(fmt::format(
       "\nTen times the blocks costs {:.1f} times the time; ten times the kernels, {:.1f} times.\n",
       cases[2].seconds / cases[0].seconds, cases[4].seconds / cases[3].seconds));
+}
+
+double best_seconds(const std::vector<std::string>& arguments) {
+  double best = 1e9;
+  for (int round = 0; round < kRounds; ++round) {
+    const Outcome outcome = run_process(arguments);
+    if (outcome.status != 0) throw std::runtime_error(arguments.front() + ": " + outcome.err);
+    best = std::min(best, outcome.seconds);
+  }
+  return best;
+}
+
+void benchmark_warps() {
+  constexpr int kBody = 256;
+  constexpr int kIterations = 4000;
+  constexpr int kRepeats = 4624;  // as in the example
+  constexpr int kExactRepeats = 20;
+  TemporaryFolder folder;
+  std::string loop;
+  for (int i = 0; i < kBody; ++i) loop += fmt::format("v_fma_f32 v{0}, v{0}, v8, v9\n", i % 4);
+  const double mca =
+      kBody * kIterations /
+      best_seconds({"llvm-mca", "-mtriple=amdgcn", "-mcpu=gfx90a", fmt::format("-iterations={}", kIterations),
+                    "-all-views=false", "-summary-view", folder.write("loop.s", loop)});
+  const std::string example = SMSIM_SOURCE_DIR "/workloads/steady-loop.yaml";
+  const double per_repeat = 1056.0 * 8 * kBody;
+  const double exact = per_repeat * kExactRepeats /
+                       best_seconds({SMSIM_PROGRAM, "run", example, "--exact", "--set",
+                                     fmt::format("kernels.fma.program.repeat={}", kExactRepeats)});
+  const double fast = per_repeat * kRepeats / best_seconds({SMSIM_PROGRAM, "run", example});
+  print(
+      fmt::format("\nMillion instructions per second: llvm-mca {:.2f}; --exact {:.1f}, {:.1f} times that; "
+                  "fast-forwarded {:.0f}, {:.0f} times --exact.\n",
+                  mca / kMillion, exact / kMillion, exact / mca, fast / kMillion, fast / exact));
+}
+
+int benchmark() {
+  benchmark_blocks();
+  benchmark_warps();
   return 0;
 }
 
