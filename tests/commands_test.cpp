@@ -191,4 +191,24 @@ TEST_CASE("validate scores a capture, and finds where it diverges") {
   CHECK(smsim({"validate", folder.path("c"), "--min-same-sm", "26"}).status == 1);
 }
 
+TEST_CASE("validate reads the logs of cuda_scheduling_examiner") {
+  TemporaryFolder folder;
+  const auto log = [](const std::string& plugin, const std::string& launched, const std::string& blocks) {
+    return fmt::format(
+        R"({{"scenario_name": "s", "benchmark_name": "{}", "times": [{{}}, {{"kernel_name": "k", "block_count": 2,
+      "thread_count": 64, "shared_memory": 0, "cuda_launch_times": [0, {}, 0], {}}}]}})",
+        plugin, launched, blocks);
+  };
+  folder.write("b.json", log("Spin", "1.0", R"("block_times": [1.0, 1.5, 1.0, 1.5], "block_smids": [0, 2])"));
+  folder.write("a.json", log("Spin (default stream)", "1.1",
+                             R"("block_times": [1.500003, 1.6, 1.500003, 1.6], "block_smids": [0, 4])"));
+  folder.write("other.json", "{}");
+  const auto scores = json_from({"validate", folder.path(), "--arch", "v100"})["with_state"];
+  CHECK((scores["same_sm"] == 75 && scores["starts"] == 100));
+  CHECK_HAS(smsim({"validate", folder.path()}).err, "give it with --arch");
+  folder.write("b.json", log("Spin", "1.0", R"("block_times": [1.0], "block_smids": [0, 2])"));
+  CHECK_HAS(smsim({"validate", folder.path(), "--arch", "v100"}).err,
+            "b.json:2: times[1].block_times: expected a start and an end");
+}
+
 }  // namespace smsim::test

@@ -104,7 +104,9 @@ CLI::App* add_occupancy(CLI::App& app, CommonFlags& common, OccupancyFlags& flag
 
 CLI::App* add_validate(CLI::App& app, CommonFlags& common, ValidateFlags& flags) {
   CLI::App* command = app.add_subcommand("validate", "Compare simulations with captures from real hardware");
-  command->add_option("FOLDER", flags.folders, "Captures (workload.yaml and blocks.csv), or folders of them")
+  command
+      ->add_option("FOLDER", flags.folders,
+                   "Captures (workload.yaml and blocks.csv), folders of them, or examiner logs")
       ->required()
       ->type_name("");
   add_workload_flags(*command, common);

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "base/text.hpp"
 #include "io/blocks_file.hpp"
+#include "io/examiner.hpp"
 #include "policy/block_policies.hpp"
 #include "study/simulate.hpp"
 
@@ -17,36 +20,30 @@ bool is_capture(const fs::path& folder) {
   return fs::exists(folder / "workload.yaml", ignored) || fs::exists(folder / "blocks.csv", ignored);
 }
 
-std::vector<fs::path> captures_in(const fs::path& path) {
+/// The folder itself, and unless it is a capture, all below it.
+std::vector<fs::path> folders_in(const fs::path& path) {
   const Location where = Location::in(printable(path.string()));
   std::error_code error;
   if (!fs::is_directory(path, error))
     throw InputError(where, error ? error.message() : "this is not a folder");
-  if (is_capture(path)) return {path};
-  std::vector<fs::path> found;
+  std::vector<fs::path> found{path};
+  if (is_capture(path)) return found;
   for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
        entry.increment(error)) {
-    if (is_capture(entry->path())) found.push_back(entry->path());
+    if (entry->is_directory()) found.push_back(entry->path());
   }
   if (error) throw InputError(where, "cannot list it: " + error.message());
-  if (found.empty())
-    throw InputError(where, "there is no capture here: a folder with workload.yaml and blocks.csv");
   std::ranges::sort(found);
   return found;
 }
 
-CaseResult validate_case(const fs::path& folder, const LoadOptions& options, bool step_by_step) {
-  const Scenario scenario = load_scenario(folder / "workload.yaml", options);
-  const Gpu& gpu = scenario.gpu;
-  const Workload& workload = scenario.workload;
-  const auto read = [&](const char* name) {
-    return read_blocks(folder / name, workload, gpu, options.limits, Coverage::kEveryBlock);
-  };
-  const Recording hardware = read("blocks.csv");
+CaseResult compare(const fs::path& name, const Scenario& scenario, const Recording& hardware,
+                   bool step_by_step) {
+  const auto& [gpu, workload] = scenario;
   const Recording first_blocks(
       hardware.begin(), hardware.begin() + std::min<std::ptrdiff_t>(kStateBlocks, std::ssize(hardware)));
   const Recording ours = simulate_blocks(scenario, {.state = infer_state(scenario, first_blocks)});
-  CaseResult result{.folder = folder.string(),
+  CaseResult result{.folder = name.string(),
                     .gpu = gpu.name,
                     .blocks = std::ssize(hardware),
                     .with_state = agreement_of(ours, hardware),
@@ -54,30 +51,73 @@ CaseResult validate_case(const fs::path& folder, const LoadOptions& options, boo
                     .divergence = first_divergence(ours, hardware)};
   if (result.divergence)
     result.diverging_kernel = workload.name_of(workload.launches()[result.divergence->ours.launch]);
-  if (fs::exists(folder / "rerun1.csv")) result.rerun = agreement_of(read("rerun1.csv"), hardware);
   if (step_by_step)
     result.steps = score_steps(gpu, workload, *make_block_policy(gpu.dispatch.policy), hardware);
   return result;
+}
+
+CaseResult validate_capture(const fs::path& folder, const LoadOptions& options, bool step_by_step) {
+  const Scenario scenario = load_scenario(folder / "workload.yaml", options);
+  const auto read = [&](const char* name) {
+    return read_blocks(folder / name, scenario.workload, scenario.gpu, options.limits, Coverage::kEveryBlock);
+  };
+  const Recording hardware = read("blocks.csv");
+  CaseResult result = compare(folder, scenario, hardware, step_by_step);
+  if (fs::exists(folder / "rerun1.csv")) result.rerun = agreement_of(read("rerun1.csv"), hardware);
+  return result;
+}
+
+CaseResult validate_examiner_run(const fs::path& folder, ExaminerRun run, const LoadOptions& options,
+                                 bool step_by_step) {
+  const Location where = Location::in(printable(folder.string()));
+  if (options.arch.empty())
+    throw InputError(where, "cuda_scheduling_examiner logs do not name their GPU; give it with --arch");
+  const Scenario scenario = load_scenario(std::move(run.workload), folder, options);
+  if (std::ssize(run.blocks) != scenario.workload.total_blocks())
+    throw InputError(where, "a --set must not change the number of blocks");
+  if (const SmId highest = std::ranges::max(run.blocks, {}, &BlockRecord::sm).sm;
+      highest >= scenario.gpu.sms) {
+    throw InputError(where, fmt::format("SM {} is not on {}; was this recorded on another GPU?", highest,
+                                        printable(scenario.gpu.name)));
+  }
+  std::ranges::replace(run.name, '/', '-');
+  return compare(folder / run.name, scenario, run.blocks, step_by_step);
+}
+
+void add_cases(std::vector<CaseResult>& cases, const fs::path& path, const LoadOptions& options,
+               bool step_by_step) {
+  const std::size_t before = cases.size();
+  for (const fs::path& folder : folders_in(path)) {
+    if (is_capture(folder)) {
+      cases.push_back(validate_capture(folder, options, step_by_step));
+      continue;
+    }
+    for (ExaminerRun& run : read_examiner_logs(folder, options.limits))
+      cases.push_back(validate_examiner_run(folder, std::move(run), options, step_by_step));
+  }
+  if (cases.size() == before) {
+    throw InputError(Location::in(printable(path.string())),
+                     "there is no capture here (a folder with workload.yaml and blocks.csv), and no log of "
+                     "cuda_scheduling_examiner");
+  }
 }
 
 }  // namespace
 
 Validation validate(const std::vector<fs::path>& paths, const LoadOptions& options, bool step_by_step) {
   Validation result;
+  for (const fs::path& path : paths) add_cases(result.cases, path, options, step_by_step);
   std::vector<Agreement> with_state;
   std::vector<Agreement> without_state;
   std::vector<Agreement> reruns;
   StepScores steps;
-  for (const fs::path& path : paths) {
-    for (const fs::path& folder : captures_in(path)) {
-      const CaseResult& one = result.cases.emplace_back(validate_case(folder, options, step_by_step));
-      with_state.push_back(one.with_state);
-      without_state.push_back(one.without_state);
-      if (one.rerun) reruns.push_back(*one.rerun);
-      if (!one.steps) continue;
-      steps.quiet += one.steps->quiet;
-      steps.busy += one.steps->busy;
-    }
+  for (const CaseResult& one : result.cases) {
+    with_state.push_back(one.with_state);
+    without_state.push_back(one.without_state);
+    if (one.rerun) reruns.push_back(*one.rerun);
+    if (!one.steps) continue;
+    steps.quiet += one.steps->quiet;
+    steps.busy += one.steps->busy;
   }
   result.with_state = mean_of(with_state);
   result.without_state = mean_of(without_state);

@@ -12,7 +12,8 @@ namespace smsim {
 inline constexpr int kStateBlocks = 16;
 
 /// Simulates captures and compares them with what the hardware did. Each path is a capture folder
-/// (workload.yaml, blocks.csv, and perhaps rerun1.csv), or has such folders somewhere below it.
+/// (workload.yaml, blocks.csv, and perhaps rerun1.csv), or has such folders or logs of
+/// cuda_scheduling_examiner somewhere below it.
 Validation validate(const std::vector<std::filesystem::path>& paths, const LoadOptions& options,
                     bool step_by_step);
 
