@@ -41,7 +41,7 @@ void BlockScheduler::end_at(int handle, Time end, Time now) {
 }
 
 // Nearly all of a long run: one block ends, the dispatcher is free, and a kernel in mid-flight gets that one
-// SM. There is nothing to choose or deal, so this does just what step() would, in a third of the time.
+// SM. There is nothing to choose or deal, so this does just what step() would, in half the time.
 inline bool BlockScheduler::refill() {
   if (dispatch_at_ != Time::never() || admit_at_ == now_ || busy_until_ > now_) return false;
   const int handle = timers_.next_timer();

@@ -42,13 +42,6 @@ LoadedKernel KernelCache::build(const Kernel& kernel) {
   }
 }
 
-void raise_clocks(KernelCache& kernels) {
-  const Kernel busy{.grid = Dim3::linear(kernels.device().properties().multiProcessorCount)};
-  const DeviceArray<BlockLog> log(static_cast<std::size_t>(busy.grid.count()));
-  check(launch(busy, kernels.get(busy), {.log = log.data(), .duration = 300'000'000}, nullptr));
-  check(cudaDeviceSynchronize());
-}
-
 cudaError_t launch(const Kernel& kernel, const LoadedKernel& code, KernelArguments arguments,
                    cudaStream_t stream) {
   const dim3 size = to_cuda(kernel.cluster);

@@ -31,10 +31,6 @@ class KernelCache {
   std::map<std::string, LoadedKernel> loaded_;
 };
 
-/// Keeps the GPU busy for a moment, so that the first recording is not made while its clocks are still
-/// rising.
-void raise_clocks(KernelCache& kernels);
-
 /// Launches `kernel` as its description says. Returns CUDA's verdict.
 cudaError_t launch(const Kernel& kernel, const LoadedKernel& code, KernelArguments arguments,
                    cudaStream_t stream);

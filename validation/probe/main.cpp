@@ -33,15 +33,35 @@ CLI::App* add_run(CLI::App& app, RecordFlags& flags) {
   return command;
 }
 
+CLI::App* add_check(CLI::App& app, CheckFlags& flags) {
+  CLI::App* command =
+      app.add_subcommand("check", "Record random workloads, and say how well smsim predicts them");
+  command->add_option("--out", flags.out, "A new folder for the captures")->required()->type_name("FOLDER");
+  command->add_option("--count", flags.count, "Workloads of each family (10)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 100'000));
+  command->add_option("--seed", flags.seed, "The first seed (1)")
+      ->type_name("N")
+      ->check(CLI::Range(0, 1 << 30));
+  command->add_option("--arch", flags.load.arch, "The config of this GPU, if none is built in")
+      ->type_name("NAME|FILE");
+  command->footer("Example:\n  smsim-probe check --count 60 --out captures");
+  return command;
+}
+
 int run_command_line(int argc, char** argv) {
   CLI::App app("Records how a real GPU schedules work, for smsim to be checked against.", "smsim-probe");
   app.set_version_flag("--version", fmt::format("smsim-probe {}", kVersion));
   app.require_subcommand(0, 1);
   RecordFlags record_flags;
   const CLI::App* run = add_run(app, record_flags);
+  CheckFlags check_flags;
+  const CLI::App* check = add_check(app, check_flags);
   if (!parse_flags(app, argc, argv)) return 0;
   if (run->parsed()) {
     record_command(record_flags);
+  } else if (check->parsed()) {
+    print(check_command(check_flags));
   } else {
     throw InputError("name a command\n\n" + app.help());
   }

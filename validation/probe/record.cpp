@@ -5,10 +5,14 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "cli/program.hpp"
 #include "io/blocks_file.hpp"
 #include "io/warps_file.hpp"
 #include "io/workload_writer.hpp"
 #include "io/yaml.hpp"
+#include "probe/conditions.hpp"
+#include "report/report.hpp"
+#include "study/validate.hpp"
 
 namespace smsim::probe {
 namespace {
@@ -65,29 +69,63 @@ void check_flags(const RecordFlags& flags) {
   }
 }
 
-}  // namespace
-
-void record_command(const RecordFlags& flags) {
-  check_flags(flags);
-  const Device device;
-  LoadOptions load = flags.load;
+/// The options, with the config of the GPU at hand.
+LoadOptions options_for(const Device& device, LoadOptions load) {
   if (load.arch.empty()) load.arch = device.built_in_name();
   if (load.arch.empty()) {
     throw InputError(fmt::format("no config is built in for the {}; give --arch a file that extends {}",
                                  printable(device.name()), device.generation()));
   }
+  // A capture names its config, and is read from another folder.
+  if (std::error_code ignored; fs::is_regular_file(load.arch, ignored))
+    load.arch = fs::absolute(load.arch).string();
+  if (const Gpu gpu = load_gpu({.arch = load.arch}); gpu.sms != device.properties().multiProcessorCount) {
+    throw InputError(fmt::format("{} has {} SMs, but this GPU has {}", printable(gpu.name), gpu.sms,
+                                 device.properties().multiProcessorCount));
+  }
+  return load;
+}
+
+std::vector<HardwareRun> record(const Workload& workload, KernelCache& kernels, int repeats,
+                                bool record_warps) {
+  Runner runner(workload, kernels, record_warps);
+  std::vector<HardwareRun> runs;
+  runs.reserve(static_cast<std::size_t>(repeats));
+  for (int i = 0; i < repeats; ++i) runs.push_back(runner.run());
+  return runs;
+}
+
+}  // namespace
+
+std::string check_command(const CheckFlags& flags) {
+  if (std::error_code ignored; fs::exists(flags.out, ignored) && !fs::is_empty(flags.out, ignored))
+    throw InputError(printable(flags.out) + " is not empty; name a new folder");
+  const Device device;
+  const LoadOptions load = options_for(device, flags.load);
+  const Gpu gpu = load_gpu(load);
   KernelCache kernels(device);
-  raise_clocks(kernels);
+  for (const std::string& warning : check_conditions(kernels)) warn(warning);
+  for (std::size_t family = 0; family < kFamilyNames.size(); ++family) {
+    for (int seed = flags.seed; seed < flags.seed + flags.count; ++seed) {
+      const Workload workload =
+          random_workload(gpu, static_cast<Family>(family), static_cast<std::uint64_t>(seed));
+      write_capture(fs::path(flags.out) / fmt::format("{}-{}", kFamilyNames[family], seed),
+                    record(workload, kernels, 2, false), load.arch, device);
+    }
+  }
+  return to_text(ValidationReport{validate({flags.out}, load, true)});
+}
+
+void record_command(const RecordFlags& flags) {
+  check_flags(flags);
+  const Device device;
+  const LoadOptions load = options_for(device, flags.load);
+  KernelCache kernels(device);
+  for (const std::string& warning : check_conditions(kernels)) warn(warning);
   for (const std::string& path : flags.workloads) {
     const Scenario scenario = load_scenario(path, load);
-    if (scenario.gpu.sms != device.properties().multiProcessorCount) {
-      throw InputError(fmt::format("{} has {} SMs, but this GPU has {}", printable(scenario.gpu.name),
-                                   scenario.gpu.sms, device.properties().multiProcessorCount));
-    }
-    Runner runner(scenario.workload, kernels, !flags.warps.empty() || scenario.workload.has_programs());
-    std::vector<HardwareRun> runs;
-    runs.reserve(static_cast<std::size_t>(flags.repeats));
-    for (int i = 0; i < flags.repeats; ++i) runs.push_back(runner.run());
+    const std::vector<HardwareRun> runs = record(scenario.workload, kernels, flags.repeats,
+                                                 !flags.warps.empty() || scenario.workload.has_programs());
     if (!flags.blocks.empty()) write_blocks(flags.blocks, runs.front());
     if (!flags.warps.empty()) write_warps(flags.warps, runs.front());
     if (!flags.out.empty())

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "probe/runner.hpp"
+#include "study/random_workload.hpp"
 #include "study/scenario.hpp"
 
 namespace smsim::probe {
@@ -20,5 +21,15 @@ struct RecordFlags {
 
 /// `smsim-probe run`.
 void record_command(const RecordFlags& flags);
+
+struct CheckFlags {
+  LoadOptions load;
+  std::string out;
+  int count = 10;
+  int seed = 1;
+};
+
+/// `smsim-probe check`: generates, records, simulates and compares. Returns the report.
+std::string check_command(const CheckFlags& flags);
 
 }  // namespace smsim::probe
