@@ -71,7 +71,6 @@ class Sm {
   }
 
   [[nodiscard]] bool empty() const { return blocks_ == 0; }
-  [[nodiscard]] int blocks() const { return blocks_; }
   /// Nothing if the block fits. Of several shortages, the one that a programmer would look for first.
   [[nodiscard]] std::optional<Shortage> shortage_for(const Footprint& block) const;
 
