@@ -146,6 +146,8 @@ Time cycles_to_time(double cycles, double clock_mhz) {
   return Time::from_ps(std::llround(cycles * 1e6 / clock_mhz));
 }
 
+double time_to_cycles(Time time, double clock_mhz) { return time.seconds() * clock_mhz * 1e6; }
+
 void throw_out_of_time() {
   throw InputError(fmt::format("the run lasts longer than the limit of {} of simulated time",
                                format_time(Time::longest())));

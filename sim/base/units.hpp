@@ -19,6 +19,7 @@ Time parse_time(std::string_view text, double clock_mhz);
 std::int64_t parse_bytes(std::string_view text);
 
 Time cycles_to_time(double cycles, double clock_mhz);
+double time_to_cycles(Time time, double clock_mhz);
 
 [[noreturn]] void throw_out_of_time();
 /// Refuses a run that goes past Time::longest().

@@ -21,7 +21,7 @@ std::vector<WarpStats*> make_stats(const Workload& workload, Schedule& schedule)
 
 Cycle quantum_of(const Gpu& gpu) {
   constexpr Cycle kLongest = 256;  // well under a memory latency, so that the shared queues answer in time
-  return std::clamp(static_cast<Cycle>(gpu.delays.block_release.seconds() * gpu.clock_mhz * 1e6), Cycle{1},
+  return std::clamp(static_cast<Cycle>(time_to_cycles(gpu.delays.block_release, gpu.clock_mhz)), Cycle{1},
                     kLongest);
 }
 
@@ -47,7 +47,7 @@ Time WarpLevel::time_of(Cycle cycle) const {
 }
 
 Cycle WarpLevel::cycle_at(Time time) const {
-  const Cycle nearest = std::llround(time.seconds() * gpu_.clock_mhz * 1e6);
+  const Cycle nearest = std::llround(time_to_cycles(time, gpu_.clock_mhz));
   return time_of(nearest) < time ? nearest + 1 : nearest;
 }
 

@@ -106,7 +106,7 @@ std::string warps_text(const RunReport& report, const Explainer& explainer) {
   if (ops.empty()) return text + ": no kernel has a program.\n";
   const OpRecord& first = report.schedule[ops.front()];
   return text + fmt::format(". {} begins at cycle {:.0f}, and runs on SMs {}.\n",
-                            explainer.label(ops.front()), first.start.seconds() * report.gpu.clock_mhz * 1e6,
+                            explainer.label(ops.front()), time_to_cycles(first.start, report.gpu.clock_mhz),
                             format_ranges(first.sms, 3));
 }
 

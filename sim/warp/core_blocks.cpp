@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "warp/core.hpp"
 
 namespace smsim {
@@ -53,7 +54,7 @@ int Core::add(const Arrival& arrival) {
   ++kernel->blocks;
 
   const std::int64_t block_age = warps_started_;
-  const double cycles_per_warp = gpu_->delays.warp_launch.seconds() * gpu_->clock_mhz * 1e6;
+  const double cycles_per_warp = time_to_cycles(gpu_->delays.warp_launch, gpu_->clock_mhz);
   for (int index = 0; index < warps; ++index) {
     Subpartition& part = parts_[arrival.slots[index] % parts_.size()];
     const int slot = arrival.slots[index] / static_cast<int>(parts_.size());
